@@ -1,0 +1,1 @@
+"""What a strategy means: solutions, advice and bluffs."""

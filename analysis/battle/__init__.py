@@ -1,0 +1,1 @@
+"""What a solved battle of Bidding War means to a player."""

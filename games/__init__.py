@@ -1,0 +1,1 @@
+"""Rules only: the games, the protocol that they share, and the errors."""

@@ -1,0 +1,138 @@
+"""Bidding War's parameters, and the rulings that need no state."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.values import (
+    Parameter,
+    decoded,
+    flag,
+    list_of,
+    number,
+    one_of,
+    optional,
+    whole,
+)
+
+CALL = "call"
+REAL_DECK = tuple(sorted(min(rank, 10) for rank in range(1, 14) for _ in range(4)))
+HIGHEST_VALUE = 100
+MOST_CARDS = 1000
+_FACES = {"a": 1, "t": 10, "j": 10, "q": 10, "k": 10}
+_FACES |= {"ace": 1, "jack": 10, "queen": 10, "king": 10}
+_CARD = re.compile(rf"({'|'.join(_FACES)}|[0-9]+)[shdc♠♥♦♣]?\ufe0f?")
+
+
+def card_value(value: object) -> int:
+    """Read a card as its value, or as it is named at the table: A, K, 10h."""
+    value = decoded(value)
+    if isinstance(value, str) and (match := _CARD.fullmatch(value.lower())):
+        value = _FACES.get(match[1], match[1])
+    try:
+        return whole(0, HIGHEST_VALUE)(value)
+    except ValueError as expected:
+        raise ValueError(f"a card ({expected}, or A, J, Q or K)") from None
+
+
+PARAMETERS = {
+    "deck": Parameter(list_of(card_value), "four each of 1 to 9, sixteen 10s", "the card values"),
+    "players": Parameter(whole(2), "2", "the number of seats"),
+    "stack": Parameter(
+        optional(whole(3, MOST_CARDS)), "the deck split evenly", "cards each; 13 is the short game"
+    ),
+    "battles": Parameter(optional(whole(1)), "no limit", "stop after this many battles"),
+    "max_bids": Parameter(optional(whole(1)), "no limit", "bids in one war, before a forced call"),
+    "draws": Parameter(
+        one_of("deck", "independent"), "deck", "'independent' draws every card from the full deck"
+    ),
+    "continuous": Parameter(flag, "false", "won cards go back under the stack; needs battles"),
+    "payoff": Parameter(
+        one_of("cards", "win"), "cards", "own cards minus the mean of the others', or 'win'"
+    ),
+    "stake": Parameter(
+        number("a number from 1e-100 to 1e100", lambda stake: 1e-100 <= stake <= 1e100),
+        "1",
+        "multiplies the payoff",
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """One choice of parameters. Each is valid alone; this checks that they fit together."""
+
+    deck: tuple[int, ...] = REAL_DECK
+    players: int = 2
+    stack: int | None = None
+    battles: int | None = None
+    max_bids: int | None = None
+    draws: str = "deck"
+    continuous: bool = False
+    payoff: str = "cards"
+    stake: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "deck", tuple(sorted(self.deck)))
+        cards = len(self.deck)
+        if not 0 < cards <= MOST_CARDS:
+            raise ParameterError(f"deck has {cards} cards. Give it from 1 to {MOST_CARDS}.")
+        needed = (self.stack or 3) * self.players
+        if cards < needed and (self.draws == "deck" or self.stack is None):
+            raise ParameterError(
+                f"A deck of {cards} cards cannot give {self.players} players {self.stack or 3} "
+                f"cards each. Use a deck of at least {needed} cards"
+                + (", or a smaller stack." if (self.stack or 3) > 3 else "; 3 is the least stack.")
+            )
+        object.__setattr__(self, "stack", self.stack or cards // self.players)
+        if self.players * (self.deck[-1] - self.deck[0]) < 3 * (self.players - 1):
+            raise ParameterError(
+                f"With card values from {self.deck[0]} to {self.deck[-1]}, the last of "
+                f"{self.players} players could be left with no guess. Use a wider range of values."
+            )
+        if self.continuous and self.battles is None:
+            raise ParameterError("A continuous game may never end. Give it a limit: battles=N.")
+
+    @cached_property
+    def counts(self) -> Counter[int]:
+        """How many cards of each value the deck has, lowest value first."""
+        return Counter(self.deck)
+
+    @cached_property
+    def guesses(self) -> range:
+        return range(self.players * self.deck[0], self.players * self.deck[-1] + 1)
+
+    @cached_property
+    def bids(self) -> range:
+        return range(4 * self.deck[0], 4 * self.deck[-1] + 1)
+
+    def legal_guesses(self, earlier: Sequence[int]) -> list[int]:
+        barred = {guess + step for guess in earlier for step in (-1, 0, 1)}
+        return [guess for guess in self.guesses if guess not in barred]
+
+    def legal_raises(self, earlier: Sequence[int]) -> range:
+        if len(earlier) == self.max_bids:
+            return range(0)
+        return range(earlier[-1] + 1, self.bids.stop) if earlier else self.bids
+
+    def legal_war_moves(self, earlier: Sequence[int]) -> list[int | str]:
+        return [*([CALL] if earlier else []), *self.legal_raises(earlier)]
+
+    def payoffs(self, scores: Sequence[int]) -> tuple[float, ...]:
+        """Pay each seat, given the cards that it holds at the end."""
+        seats, total, best = self.players, sum(scores), max(scores)
+        if self.payoff == "cards":
+            return tuple(self.stake * (seats * score - total) / (seats - 1) for score in scores)
+        share = 1 / scores.count(best)
+        return tuple(
+            self.stake * (seats * share * (score == best) - 1) / (seats - 1) for score in scores
+        )
+
+
+def closest(guesses: Sequence[int], total: int) -> list[int]:
+    """Return the places in the guessing order of the closest guess, or of the two that tie."""
+    least = min(abs(guess - total) for guess in guesses)
+    return [place for place, guess in enumerate(guesses) if abs(guess - total) == least]

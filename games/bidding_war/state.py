@@ -1,0 +1,262 @@
+"""The playable states of Bidding War: one class for each phase of a battle."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from bluffsolve.games.bidding_war.rules import CALL, Rules, closest
+from bluffsolve.games.bidding_war.table import STACK, Cards, Draw, Table
+from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
+
+Event = tuple[int, str]  # who sees it, and its word in a history
+EVERYONE = -1
+Outcomes = Sequence[tuple[Any, float]]
+
+
+def event(kind: str, values: Iterable[int], seat: int = EVERYONE) -> Event:
+    return seat, f"{kind}:{'+'.join(map(str, values))}"
+
+
+@dataclass(frozen=True, slots=True)
+class Battle:
+    """What lasts through the moves of one phase."""
+
+    rules: Rules = field(repr=False, hash=False)
+    table: Table
+    scores: tuple[int, ...]  # a card in play counts for the seat that it came from
+    number: int = 0  # battles that are over
+    cards: Cards = ()  # the battle cards, by seat
+
+    def seat_at(self, place: int) -> int:
+        """Return the seat at a place in the guessing order."""
+        return (self.number + place) % self.rules.players
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """What every state has, and what it answers where its phase has no such move."""
+
+    battle: Battle
+    events: tuple[Event, ...]
+
+    def current_player(self) -> int:
+        return CHANCE
+
+    def legal_actions(self) -> Sequence[Action]:
+        return ()
+
+    def chance_outcomes(self) -> Outcomes:
+        return ()
+
+    def child(self, action: Action, /) -> Any:
+        raise SituationError(f"The game is over, so {shown(action)} cannot be played.")
+
+    def returns(self) -> Sequence[float]:
+        return (0.0,) * self.battle.rules.players
+
+    def information_state_string(self, player: int, /) -> str:
+        return " ".join([word for seat, word in self.events if seat in (EVERYONE, player)])
+
+    def _check(self, action: Action) -> None:
+        legal = self.legal_actions() or [outcome for outcome, _ in self.chance_outcomes()]
+        if action not in legal:
+            raise SituationError(f"{shown(action)} is not legal here. Choose from {list(legal)}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Over(Phase):
+    def current_player(self) -> int:
+        return TERMINAL
+
+    def returns(self) -> Sequence[float]:
+        return self.battle.rules.payoffs(self.battle.scores)
+
+
+@dataclass(frozen=True, slots=True)
+class Dealing(Phase):
+    """Each seat in turn looks at its top card. An outcome is the card's value."""
+
+    def chance_outcomes(self) -> Outcomes:
+        return _top_cards(self.battle, len(self.battle.cards))
+
+    def child(self, action: Action, /) -> Phase:
+        self._check(action)
+        old, seat = self.battle, len(self.battle.cards)
+        table = old.table.without(old.rules, seat, Draw(action))
+        battle = Battle(old.rules, table, old.scores, old.number, (*old.cards, action))
+        events = (*self.events, event("card", [action], seat))
+        return (Dealing if seat + 1 < old.rules.players else Guessing)(battle, events)
+
+
+@dataclass(frozen=True, slots=True)
+class Guessing(Phase):
+    guesses: tuple[int, ...] = ()
+
+    def current_player(self) -> int:
+        return self.battle.seat_at(len(self.guesses))
+
+    def legal_actions(self) -> Sequence[Action]:
+        return self.battle.rules.legal_guesses(self.guesses)
+
+    def child(self, action: Action, /) -> Phase:
+        self._check(action)
+        battle, guesses = self.battle, (*self.guesses, action)
+        events = (*self.events, (EVERYONE, f"guess:{action}"))
+        if len(guesses) < battle.rules.players:
+            return Guessing(battle, events, guesses)
+        events = (*events, event("shown", battle.cards))
+        winner, *rivals = map(battle.seat_at, closest(guesses, sum(battle.cards)))
+        if rivals:
+            return _declare_war(battle, events, (winner, rivals[0]))
+        seats = range(battle.rules.players)
+        if sum(battle.cards) not in guesses:
+            return _award(battle, events, winner, seats, ())
+        givers = tuple(seat for seat in seats if battle.table.face_down(seat))
+        if not givers or battle.number + 1 == battle.rules.battles:
+            # The bonus cards' values can no longer matter, so they are counted and not drawn.
+            return _award(battle, events, winner, [*seats, *givers], ())
+        return Bonus(battle, events, winner, givers)
+
+
+@dataclass(frozen=True, slots=True)
+class Bonus(Phase):
+    """An exact guess takes a card from each giver. An outcome is the card's value."""
+
+    winner: int
+    givers: tuple[int, ...]
+    taken: Cards = ()
+
+    def chance_outcomes(self) -> Outcomes:
+        return _top_cards(self.battle, self.givers[len(self.taken)])
+
+    def child(self, action: Action, /) -> Phase:
+        self._check(action)
+        battle = _after_draws(self.battle, self.givers[len(self.taken)], [Draw(action)])
+        taken = (*self.taken, action)
+        if len(taken) < len(self.givers):
+            return Bonus(battle, self.events, self.winner, self.givers, taken)
+        losers = [*range(battle.rules.players), *self.givers]
+        return _award(battle, (*self.events, event("bonus", taken)), self.winner, losers, taken)
+
+
+@dataclass(frozen=True, slots=True)
+class Arming(Phase):
+    """The opener, then the rival, looks at two war cards. An outcome is a pair of `Draw`s."""
+
+    fighters: tuple[int, int]
+    hands: tuple[Cards, ...] = ()
+    owners: tuple[int, ...] = ()  # a war card: the seat that it came from
+
+    def chance_outcomes(self) -> Outcomes:
+        return _pairs(self.battle, self.fighters[len(self.hands)])
+
+    def child(self, action: Action, /) -> Phase:
+        self._check(action)
+        seat, draws = self.fighters[len(self.hands)], [Draw(*draw) for draw in action]
+        hand = tuple(draw.value for draw in draws)
+        owners = tuple(seat if draw.pile == STACK else draw.pile for draw in draws)
+        events = (*self.events, event("war", hand, seat))
+        if borrowed := sorted(owner for owner in owners if owner != seat):
+            events = (*events, event("from", borrowed))
+        battle = _after_draws(self.battle, seat, draws)
+        phase = Bidding if self.hands else Arming
+        return phase(battle, events, self.fighters, (*self.hands, hand), self.owners + owners)
+
+
+@dataclass(frozen=True, slots=True)
+class Bidding(Phase):
+    fighters: tuple[int, int]
+    hands: tuple[Cards, ...]
+    owners: tuple[int, ...]
+    bids: tuple[int, ...] = ()
+
+    @property
+    def total(self) -> int:
+        return sum(self.hands[0]) + sum(self.hands[1])
+
+    def current_player(self) -> int:
+        return self.fighters[len(self.bids) % 2]
+
+    def legal_actions(self) -> Sequence[Action]:
+        return self.battle.rules.legal_war_moves(self.bids)
+
+    def child(self, action: Action, /) -> Phase:
+        self._check(action)
+        if action != CALL:
+            events, bids = (*self.events, (EVERYONE, f"bid:{action}")), (*self.bids, action)
+            return Bidding(self.battle, events, self.fighters, self.hands, self.owners, bids)
+        winner = self.fighters[(len(self.bids) + (self.total >= self.bids[-1])) % 2]
+        cards = self.hands[0] + self.hands[1]
+        events = (*self.events, (EVERYONE, CALL), event("shown", cards))
+        losers = [*range(self.battle.rules.players), *self.owners]
+        return _award(self.battle, events, winner, losers, cards)
+
+
+def first_state(rules: Rules) -> Dealing:
+    table = Table.deal(rules)
+    return Dealing(Battle(rules, table, table.dealt), ())
+
+
+def _top_cards(battle: Battle, seat: int) -> Outcomes:
+    return [(draw.value, chance) for draw, chance in battle.table.draws(battle.rules, seat)]
+
+
+@lru_cache(maxsize=256)
+def _pairs(battle: Battle, seat: int) -> Outcomes:
+    """List the pairs that a seat could draw.
+
+    A player knows where each card came from, so two cards from two places stay in the order of
+    those places. Two cards from one place are sorted, since their order means nothing.
+    """
+    rules, table = battle.rules, battle.table
+    two_packets = rules.continuous and (table.dealt[seat] or len(table.under[seat][0])) == 1
+    chances: defaultdict[tuple[Draw, ...], float] = defaultdict(float)
+    for first, chance in table.draws(rules, seat):
+        for second, next_chance in table.without(rules, seat, first).draws(rules, seat):
+            pair = [first, second]
+            if not two_packets:
+                pair.sort(key=lambda draw: (draw.pile != STACK, draw.pile != seat, *draw[::-1]))
+            chances[tuple(pair)] += chance * next_chance
+    return tuple(chances.items())
+
+
+def _after_draws(battle: Battle, seat: int, draws: Iterable[Draw]) -> Battle:
+    table = battle.table
+    for draw in draws:
+        table = table.without(battle.rules, seat, draw)
+    return Battle(battle.rules, table, battle.scores, battle.number, battle.cards)
+
+
+def _declare_war(battle: Battle, events: tuple[Event, ...], fighters: tuple[int, int]) -> Phase:
+    if battle.rules.continuous:
+        for seat, rival in (fighters, fighters[::-1]):
+            if (left := battle.table.face_down(seat)) < 2:
+                scores = _moved(
+                    battle.scores, rival, [*range(battle.rules.players), *[seat] * left]
+                )
+                return Over(Battle(battle.rules, battle.table, scores, battle.number + 1), events)
+    return Arming(battle, events, fighters)
+
+
+def _moved(scores: tuple[int, ...], winner: int, losers: Iterable[int]) -> tuple[int, ...]:
+    moved = list(scores)
+    for loser in losers:
+        moved[loser] -= 1
+        moved[winner] += 1
+    return tuple(moved)
+
+
+def _award(
+    battle: Battle, events: tuple[Event, ...], winner: int, losers: Iterable[int], extra: Cards
+) -> Phase:
+    """End a battle: the winner takes one card for each entry of `losers`."""
+    rules, number = battle.rules, battle.number + 1
+    scores = _moved(battle.scores, winner, losers)
+    if number == rules.battles:
+        return Over(Battle(rules, battle.table, scores, number), events)
+    table = battle.table.with_won(rules, winner, battle.cards + extra)
+    goes_on = all(table.face_down(seat) for seat in range(rules.players))
+    return (Dealing if goes_on else Over)(Battle(rules, table, scores, number), events)
