@@ -1,0 +1,1 @@
+"""Solvers that see only arrays. A subpackage may use the structure of one game."""

@@ -1,0 +1,54 @@
+"""The exact best response, which certifies every profile. It shares no update with a solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from bluffsolve.solver.arrays import Floats, Indices
+from bluffsolve.solver.sequence_form import SequenceForm
+
+EXACT = 1e-9  # a NashConv under this share of the payoff range counts as none
+
+
+@dataclass(frozen=True, slots=True)
+class Certificate:
+    """A profile's measured distance from equilibrium, in the game's payoff units."""
+
+    value: tuple[float, ...]
+    nash_conv: float
+    bounds: tuple[float, float] | None  # on seat 0's value, with two players and a constant sum
+
+
+def certify(form: SequenceForm, profile: Floats) -> Certificate:
+    plan = form.plan(profile)
+    best = form.earnings(plan)
+    players = range(form.players)
+    played = [best[p] + _dot(best, plan, form.sequences_of(p)) for p in players]
+    add_best_play(form.starts, form.parents, best)
+    gains = [max(float(best[p] - played[p]), 0.0) * form.scale for p in players]
+    value = tuple(float(form.shift[p] + played[p] * form.scale) for p in players)
+    bounds = None
+    if form.players == 2 and form.constant_sum:
+        bounds = (value[0] - gains[1], value[0] + gains[0])
+    return Certificate(value, sum(gains), bounds)
+
+
+def _dot(left: Floats, right: Floats, part: slice) -> float:
+    # Not `@`: waking the threads of BLAS takes longer than this sum.
+    return float(np.einsum("i,i", left[part], right[part]))
+
+
+@njit(cache=True, nogil=True)
+def add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
+    """Add to each sequence's own earnings the most that its player can earn after it.
+
+    Args:
+        starts, parents: as in `SequenceForm`.
+        values: (sequences,). Overwritten. Entry p becomes player p's best-response value.
+    """
+    for infoset in range(len(parents) - 1, -1, -1):
+        best = -np.inf
+        for sequence in range(starts[infoset], starts[infoset + 1]):
+            best = max(best, values[sequence])
+        values[parents[infoset]] += best
