@@ -1,0 +1,83 @@
+"""The two guesses of a battle, with each war replaced by a value. Payoffs leave out the stake."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.battle.war import WarKey, war_key
+from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.lp import maximin
+from bluffsolve.solver.sequence_form import SequenceForm
+
+
+@dataclass(frozen=True, eq=False)
+class Guessing:
+    """One seat's guesses, and the other's that they were solved against."""
+
+    first: Floats  # (cards, guesses)
+    second: Floats  # (cards, first guesses, guesses); 0 where a guess is illegal
+
+
+class Guesses:
+    """Axes are named a and b for the seats' cards, and g and h for their guesses."""
+
+    def __init__(self, rules: Rules) -> None:
+        values, guesses = np.array(list(rules.counts)), np.array(rules.guesses)
+        counts = np.array(list(rules.counts.values()), dtype=float)
+        ways = np.outer(counts, counts) - (np.diag(counts) if rules.draws == "deck" else 0)
+        self.deals: Floats = ways / ways.sum()
+        self.legal = np.array([np.isin(guesses, rules.legal_guesses([g])) for g in rules.guesses])
+
+        unit = replace(rules, stake=1.0)
+        plain, exact, self.war_worth = (unit.payoffs([cards, -cards])[0] for cards in (1, 2, 3))
+        miss = np.abs((values[:, None] + values)[:, :, None] - guesses)
+        first, second = miss[:, :, :, None], miss[:, :, None, :]
+        worth = np.where(np.minimum(first, second) == 0, exact, plain)
+        self._decided = np.sign(second - first) * worth
+        self._ties = (first == second) & self.legal
+
+        tied = self._ties.any(axis=(2, 3)) & (self.deals > 0)
+        keys = {(a, b): war_key(rules, *values[[a, b]].tolist()) for a, b in np.argwhere(tied)}
+        self.wars: list[WarKey] = sorted(set(keys.values()))
+        self._war_of = np.zeros(tied.shape, dtype=np.int64)
+        for cards, key in keys.items():
+            self._war_of[cards] = self.wars.index(key)
+
+    def payoffs(self, war_values: Floats) -> Floats:
+        """Return seat 0's payoff by (a, b, g, h), given what each war is worth to its opener."""
+        wars = self.war_worth * war_values[self._war_of]
+        return np.where(self._ties, wars[:, :, None, None], self._decided)
+
+    def solve(self, seat: int, war_values: Floats) -> Guessing:
+        cards, guesses = len(self.deals), len(self.legal)
+        counts = np.concatenate([np.full(cards, guesses), np.tile(self.legal.sum(axis=1), cards)])
+        first = 2 + np.arange(cards * guesses).reshape(cards, guesses)
+        legal = np.broadcast_to(self.legal, (cards, guesses, guesses))
+        second = first[-1, -1] + np.cumsum(legal).reshape(legal.shape)
+        a, b, g, h = np.nonzero((self.deals > 0)[:, :, None, None] & self.legal)
+        payoffs = self.payoffs(war_values)[a, b, g, h]
+        form = SequenceForm.build(
+            owned=np.array([0, cards, len(counts)], dtype=np.uint32),
+            starts=np.cumsum(np.concatenate([[2], counts])).astype(np.uint32),
+            parents=(np.arange(len(counts)) >= cards).astype(np.uint32),
+            leaves=np.column_stack([first[a, g], second[b, g, h]]).astype(np.uint32),
+            chances=self.deals[a, b],
+            payoffs=np.array([payoffs, -payoffs]),
+        )
+        profile = maximin(form, seat, Budget())
+        return Guessing(profile[first], np.where(legal, profile[second], 0.0))
+
+    def bound(self, seat: int, play: Guessing, war_values: Floats) -> float:
+        """Return seat 0's value when the other seat makes its best response to this one."""
+        payoffs = self.payoffs(war_values) * self.deals[:, :, None, None]
+        if seat == 0:
+            replies = np.einsum("ag,abgh->bgh", play.first, payoffs)
+            return float(np.where(self.legal, replies, np.inf).min(axis=2).sum())
+        return float(np.einsum("bgh,abgh->ag", play.second, payoffs).max(axis=1).sum())
+
+    def war_chances(self, first: Floats, second: Floats) -> Floats:
+        """Return the chance that each war is fought."""
+        fought = np.einsum("ag,bgh,abgh->ab", first, second, self._ties) * self.deals
+        return np.bincount(self._war_of.ravel(), fought.ravel(), minlength=len(self.wars))
