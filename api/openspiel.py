@@ -10,11 +10,11 @@ from typing import Any, Self
 
 import pyspiel
 
+from bluffsolve.catalogue import OPENSPIEL
 from bluffsolve.games.errors import ParameterError, RulesError, unknown
 from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.games.values import Reader, flag, number, read_all, text, whole
 
-PREFIX = "openspiel:"
 _SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
 _INT32 = 2**31 - 1
 _READERS: dict[type, Reader[Any]] = {bool: flag, int: whole(-_INT32, _INT32), float: number()}
@@ -28,7 +28,7 @@ class OpenSpielGame(Game):
             given = pyspiel.game_parameters_from_string(description.strip())
             self._game = _load(str(given.pop("name", "")).lower(), given, params)
         kind = self._game.get_type()
-        self.name = PREFIX + str(self._game).removesuffix("()")
+        self.name = OPENSPIEL + str(self._game).removesuffix("()")
         self.players = self._game.num_players()
         self._simultaneous = kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS
         if kind.dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
@@ -40,9 +40,6 @@ class OpenSpielGame(Game):
         else:
             return
         raise RulesError(f"{self.name} {lack}, so it cannot be solved. Choose another game.")
-
-    def __repr__(self) -> str:
-        return self.name
 
     @property
     def payoff_range(self) -> tuple[float, float]:

@@ -63,6 +63,9 @@ class Game(ABC):
         """The parameters, as JSON values, that make this game again."""
         return {}
 
+    def __repr__(self) -> str:
+        return self.name
+
     def how_to_shrink(self) -> str:
         """Say which parameters would make a game that is too large smaller."""
         return "Choose smaller parameters."
@@ -90,6 +93,10 @@ class Game(ABC):
         """Return what the other seats hold. Beliefs are probabilities of these values."""
         others = (other for other in range(self.players) if other != seat)
         return " / ".join(state.information_state_string(other) for other in others)
+
+    def describe_hidden(self, history: str) -> str:
+        """Say what `hidden` returns at a decision, to finish "Beliefs about ..."."""
+        return "what the others have seen"
 
 
 def span(game: Game) -> float:

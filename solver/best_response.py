@@ -25,7 +25,7 @@ def certify(form: SequenceForm, profile: Floats) -> Certificate:
     best = form.earnings(plan)
     players = range(form.players)
     played = [best[p] + _dot(best, plan, form.sequences_of(p)) for p in players]
-    add_best_play(form.starts, form.parents, best)
+    _add_best_play(form.starts, form.parents, best)
     gains = [max(float(best[p] - played[p]), 0.0) * form.scale for p in players]
     value = tuple(float(form.shift[p] + played[p] * form.scale) for p in players)
     bounds = None
@@ -34,13 +34,20 @@ def certify(form: SequenceForm, profile: Floats) -> Certificate:
     return Certificate(value, sum(gains), bounds)
 
 
+def best_values(form: SequenceForm, profile: Floats) -> Floats:
+    """Return each sequence's scaled counterfactual value, if its player plays best after it."""
+    values = form.earnings(form.plan(profile))
+    _add_best_play(form.starts, form.parents, values)
+    return values
+
+
 def _dot(left: Floats, right: Floats, part: slice) -> float:
     # Not `@`: waking the threads of BLAS takes longer than this sum.
     return float(np.einsum("i,i", left[part], right[part]))
 
 
 @njit(cache=True, nogil=True)
-def add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
+def _add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
     """Add to each sequence's own earnings the most that its player can earn after it.
 
     Args:

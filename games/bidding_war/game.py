@@ -78,3 +78,8 @@ class BiddingWar(Game):
             return sum(state.hands[1 - state.fighters.index(seat)])
         others = state.battle.cards[:seat] + state.battle.cards[seat + 1 :]
         return others[0] if len(others) == 1 else others
+
+    def describe_hidden(self, history: str) -> str:
+        if history.rfind("war:") > history.rfind("card:"):
+            return "the sum of the opponent's two war cards"
+        return "the opponent's card" if self.players == 2 else "the others' cards, by seat"

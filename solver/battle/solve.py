@@ -31,9 +31,12 @@ Plans = dict[Side, WarPlan]
 GROWN = "cfr+"  # the method that grows its trees; the others need the complete tree
 MOST_COMPLETE_NODES = 20_000
 MOST_STORED_BYTES = 700e6
+# A war that the equilibrium avoids adds nothing to the battle's gap, but a real opponent may force
+# it. So every war is solved to this many times the battle's tolerance.
+WAR_SLACK = 20
 _WORKERS = min(os.cpu_count() or 1, 8)
 _BATCH_SHARE = 0.12  # of the work so far, between two solves of the battle
-_UNFOUGHT_SHARE = 0.15  # of the attention goes to all wars alike: a real opponent may force any
+_UNFOUGHT_SHARE = 0.15  # of the attention goes to all wars alike
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,11 +84,15 @@ def solve_battle(
         solver.begin()
         with budget.interruptible():
             best = answer()
-            while best.gap > budget.tol and not budget.spent:
+            while not budget.spent:
                 budget.report("wars", best.gap)
-                # The gap is at most each war's, times its chance between these two strategies.
-                chances = guesses.war_chances(best.guessing[1].first, best.guessing[0].second)
-                if not solver.improve(chances):
+                if best.gap > budget.tol:
+                    # The gap is at most each war's, times its chance between these two strategies.
+                    chances = guesses.war_chances(best.guessing[1].first, best.guessing[0].second)
+                    improved = solver.improve(chances, war_tol / 2)
+                else:
+                    improved = solver.improve(np.ones(len(wars)), war_tol * WAR_SLACK)
+                if not improved:
                     break
                 best = answer()
             budget.report("wars", best.gap)
@@ -106,7 +113,7 @@ def solve_war(
         with budget.interruptible():
             while (gap := worth * solver.gap(key)) > budget.tol and not budget.spent:
                 budget.report("war", gap)
-                if not solver.improve(np.ones(1)):
+                if not solver.improve(np.ones(1), solver.tol):
                     break
         return solver.plans
 
@@ -187,14 +194,19 @@ class _Wars:
         for plans in self.workers.map(job, [(k, o) for o in (1, 0) for k in kinds.values()]):
             self.plans |= plans
 
-    def improve(self, chances: Floats) -> bool:
-        """Do the next batch of work where it gains most for its cost. Say whether any was left."""
+    def improve(self, chances: Floats, enough: float) -> bool:
+        """Do the next batch of work where it gains most for its cost. Say whether any was left.
+
+        Args:
+            chances: how often each war is fought.
+            enough: a war with a gap this small needs no more work.
+        """
         attention = chances + _UNFOUGHT_SHARE * (chances.mean() or 1.0)
         costs, worths = {}, {}
         for key, weight in zip(self.wars, attention, strict=True):
             for side in ((key, 0), (key, 1)):
                 plan = self.plans[side]
-                if plan.level < growth.LAST_LEVEL and self.gap(key) > self.tol / 2:
+                if plan.level < growth.LAST_LEVEL and self.gap(key) > enough:
                     costs[side] = growth.cost_of(plan.level, growth.nodes_at(plan.level, 0))
                     worths[side] = weight * self.gap(key) / costs[side]
         batch: list[Side] = []

@@ -1,0 +1,168 @@
+"""Reads decisions off a solved two-player battle and its wars."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from bluffsolve.analysis.advice import OWN_SLIP, Decision
+from bluffsolve.analysis.battle.reading import Reader, chances_of, follow
+from bluffsolve.analysis.battle.war_bluffs import count_bids
+from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.games.bidding_war.situation import Situation, read_situation
+from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.battle.guesses import Guesses
+from bluffsolve.solver.battle.solve import BattleAnswer, Plans, war_bounds
+from bluffsolve.solver.battle.war import WarKey, make_war, war_key
+from bluffsolve.solver.refine import NEVER, drop_dominated
+
+_RARE_BIDS = 1e-4  # of all wars fought
+_SLIP = (
+    "The equilibrium never guesses {guess}. Assumed: a slip, as likely with one card as with "
+    "another, unless a card would gain from being taken for a slip."
+)
+_SOURCES = {
+    2: "The equilibrium seldom or never makes the other side's bids. Assumed: they come from the "
+    "hands that lose least by them, against this strategy.",
+    3: "The equilibrium seldom or never makes these bids. Assumed: the other side holds, and goes "
+    "on, as after the most similar bids that it does make; a very low bid says nothing.",
+}
+
+
+class BattlePlay:
+    def __init__(self, rules: Rules, answer: BattleAnswer) -> None:
+        self.rules, self.answer, self.guesses = rules, answer, Guesses(rules)
+        self._wars = {key: WarPlay(rules, key, answer.plans) for key in self.guesses.wars}
+        # By (seat, a, b, g, h), for that seat, with each war at the value that the seat is sure of.
+        low, high = war_bounds(answer.plans, self.guesses.wars)
+        self._sure = self.guesses.payoffs(low), -self.guesses.payoffs(high)
+        self._expected = (self._sure[0] - self._sure[1]) / 2
+        self._places = {value: place for place, value in enumerate(rules.counts)}
+
+    def warm_up(self) -> None:
+        """Do now the work that the first question about each war would otherwise wait for."""
+        for war in self._wars.values():
+            war.warm_up()
+        self.decide({"card": self.rules.deck[0]})
+
+    def war_bluff_rate(self, threshold: float) -> float | None:
+        """Estimate the share of war bids that are bluffs, by leaving out rare bid sequences."""
+        first, second = self.answer.guessing
+        chances, counts = self.guesses.war_chances(first.first, second.second), np.zeros(2)
+        for play, chance in zip(self._wars.values(), chances, strict=True):
+            if chance > NEVER:
+                least = _RARE_BIDS * chances.sum() / chance
+                counts += chance * np.array(count_bids(play.war, play.plans, threshold, least))
+        return float(counts[1] / counts[0]) if counts[0] else None
+
+    def decide(self, keywords: Mapping[str, object]) -> Decision:
+        situation = read_situation(self.rules, keywords)
+        assert isinstance(situation, Situation)
+        if situation.war_cards:
+            return self._wars[war_key(self.rules, *situation.shown)].decide(situation)
+        rules, legal, (first, second) = self.rules, self.guesses.legal, self.answer.guessing
+        card, notes = self._places[situation.card], []
+        prior = self.guesses.deals[card] / self.guesses.deals[card].sum()
+        if situation.seat == 0:
+            beliefs, probabilities = prior, first.first[card].copy()
+            values = np.einsum("b,bgh,bgh->g", beliefs, second.second, self._expected[card])
+            sure = self._sure[0][card, prior > 0]
+            worst = np.where(legal, sure, np.inf).min(axis=2).T.copy()
+            best = np.where(legal, sure, -np.inf).max(axis=2).T.copy()
+        else:
+            guess = situation.guesses[0] - rules.guesses[0]
+            beliefs = prior * first.first[:, guess]
+            if beliefs.sum() <= NEVER:
+                beliefs = prior * second.first[:, guess]
+                notes.append(_SLIP.format(guess=situation.guesses[0]))
+            beliefs = beliefs / beliefs.sum()
+            probabilities = second.second[card, guess, legal[guess]]
+            values = -beliefs @ self._expected[:, card, guess, legal[guess]]
+            worst = best = self._sure[1][prior > 0, card, guess][:, legal[guess]].T.copy()
+        drop_dominated(worst, best, values, probabilities)
+        actions = rules.legal_guesses(situation.guesses)
+        chances = dict(zip(rules.counts, prior.tolist(), strict=True))
+        return Decision(
+            seat=situation.seat,
+            history=situation.history(),
+            actions=actions,
+            labels=list(map(str, actions)),
+            probabilities=probabilities,
+            values=rules.stake * values,
+            likelihoods=[chances.get(guess - situation.card, 0.0) for guess in actions],
+            beliefs={v: b for v, b in zip(chances, beliefs.tolist(), strict=True) if chances[v]},
+            nash_conv=self.answer.gap,
+            notes=notes,
+        )
+
+
+class WarPlay:
+    def __init__(self, rules: Rules, key: WarKey, plans: Plans) -> None:
+        self.rules, self.war = rules, make_war(rules, key)
+        self.plans = plans[key, 0], plans[key, 1]
+        self._reader = Reader(self.war, self.plans)
+        self._worth = rules.payoffs([3, -3])[0]
+
+    def warm_up(self) -> None:
+        self._reader.read(int(self.war.prior.argmax()), [0, 1, 2])
+        _ = self._reader.index
+
+    def decide(self, situation: Situation) -> Decision:
+        rules, war, lowest = self.rules, self.war, self.rules.bids[0]
+        hand, bids = war.hands[situation.war_cards], [bid - lowest for bid in situation.bids]
+        reading = self._reader.read(hand, bids)
+        actions = rules.legal_war_moves(situation.bids)
+        calls = min(len(bids), 1)  # the call comes first, and stands for the last bid
+
+        # By action and by the other side's sum: whether the bid is true.
+        claims = np.arange(len(actions)) + (bids[-1] if bids else 0)
+        prior = np.bincount(war.sums, war.joint[hand])
+        sums = np.flatnonzero(prior)
+        beliefs = np.bincount(war.sums, reading.beliefs)[sums]
+        true = sums + war.sums[hand] >= claims[:, None]
+        if_called = np.where(true, 1.0, -1.0)
+        if_called[:calls] *= -1
+        values = reading.values[claims]
+        values[:calls] = if_called[:calls] @ beliefs
+
+        final = (claims == war.bids - 1) | (len(bids) + 1 == war.max_bids)
+        final[:calls] = True
+        values = np.where(final, if_called @ beliefs, values)
+        notes = [_SOURCES[reading.source]] if reading.source in _SOURCES else []
+        probabilities = self._planned(hand, bids, claims)
+        if probabilities is None:
+            notes.append(OWN_SLIP)
+            probabilities = np.zeros(len(actions))
+            # Of raises that are valued alike, the highest is the one that the tree has.
+            probabilities[len(values) - 1 - values[::-1].argmax()] = 1.0
+        worst, best = (np.where(final[:, None], if_called, limit) for limit in (-1.0, 1.0))
+        drop_dominated(worst, best, values, probabilities)
+
+        likelihoods = np.minimum(true @ prior[sums] / prior.sum(), 1.0).tolist()
+        return Decision(
+            seat=situation.seat,
+            history=situation.history(),
+            actions=actions,
+            labels=list(map(str, actions)),
+            probabilities=probabilities,
+            values=self._worth * values,
+            likelihoods=[None] * calls + likelihoods[calls:],
+            beliefs=dict(zip((sums + lowest // 2).tolist(), beliefs.tolist(), strict=True)),
+            nash_conv=self._worth * max(-sum(plan.guarantee for plan in self.plans), 0.0),
+            notes=notes,
+        )
+
+    def _planned(self, hand: int, bids: list[int], claims: Ints) -> Floats | None:
+        """Return the certified strategy, if it would have made this hand's earlier bids."""
+        seat = len(bids) % 2
+        plan = self.plans[seat]
+        path = follow(plan, seat, bids)
+        if path is None or not all(chances_of(plan, node)[hand] for node in path.own):
+            return None
+        probabilities = np.zeros(len(claims))
+        children = slice(plan.tree.first[path.node], plan.tree.first[path.node + 1])
+        if children.start == children.stop:
+            probabilities[0] = 1.0
+            return probabilities
+        places = np.maximum(plan.tree.bids[children] - claims[0], 0)
+        probabilities[places] = plan.weights[children, hand]
+        return probabilities / probabilities.sum()

@@ -1,0 +1,65 @@
+"""Opens a saved solution."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bluffsolve.analysis.archive import damaged, read_archive
+from bluffsolve.analysis.battle.play import BattlePlay
+from bluffsolve.analysis.solution import Play, Solution
+from bluffsolve.analysis.storage import restore_battle, restore_tree
+from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.errors import FileError
+from bluffsolve.games.protocol import Game
+from bluffsolve.solver.budget import Budget, Watcher
+from bluffsolve.solver.tree import compile_game
+
+
+def load(
+    path: Path, make_game: Callable[[str, dict[str, Any]], Game], watcher: Watcher
+) -> Solution:
+    """Open a file. A compiled game is compiled again, and nothing is solved again."""
+    header, arrays = read_archive(path)
+    budget = Budget(watcher=watcher)
+    with budget.running():
+        with _reading(path):
+            game = make_game(str(header["game"]), dict(header["params"]))
+            if header["rules_version"] != game.rules_version:
+                raise FileError(
+                    f"{path} was solved for version {header['rules_version']} of the rules of "
+                    f"{game.name}, and these are version {game.rules_version}. Upgrade bluffsolve."
+                )
+            details, method, bounds = header["strategy"], str(header["method"]), header["bounds"]
+            bounds = None if bounds is None else (float(bounds[0]), float(bounds[1]))
+            by_subgames = details["kind"] == "battle"
+        play: Play
+        if by_subgames and isinstance(game, BiddingWar):
+            with _reading(path):
+                answer = restore_battle(game.rules, method, bounds, details, arrays)
+            play = BattlePlay(game.rules, answer)
+            play.warm_up()
+        else:
+            tree = compile_game(game, budget)
+            with _reading(path):
+                play = TreePlay(tree, restore_tree(tree, method, details, arrays))
+    with _reading(path):
+        return Solution(
+            game=game,
+            value=tuple(map(float, header["value"])),
+            bounds=bounds,
+            nash_conv=float(header["nash_conv"]),
+            converged=bool(header["converged"]),
+            method=method,
+            seconds=float(header["seconds"]),
+            _play=play,
+        )
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError) as error:
+        raise damaged(path) from error

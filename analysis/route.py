@@ -1,0 +1,177 @@
+"""Chooses how to solve a game, and refuses one that cannot be solved as asked."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.errors import ParameterError, SolverError, TooLargeError, unknown
+from bluffsolve.games.protocol import Game, span
+from bluffsolve.games.values import number, optional, read, whole
+from bluffsolve.solver.battle.bid_tree import complete_tree
+from bluffsolve.solver.battle.guesses import Guesses
+from bluffsolve.solver.battle.solve import GROWN, MOST_COMPLETE_NODES, MOST_STORED_BYTES
+from bluffsolve.solver.battle.war import make_war
+from bluffsolve.solver.best_response import EXACT
+from bluffsolve.solver.engine import METHODS
+from bluffsolve.solver.size import Size, check_size, measure
+
+DEFAULT_SECONDS = 60.0
+# Tolerances are shares of the payoff range. Sizes are in histories.
+DEFAULT_TOL, DEFAULT_BATTLE_TOL, TIGHT_TOL = 1e-4, 1e-3, 1e-6
+LP_ALWAYS, LP_BY_DEFAULT, LP_IF_TIGHT, LP_MOST = 5_000, 150_000, 500_000, 5_000_000
+LP_BYTES_PER_HISTORY = 1500
+TREE_FOR_A_BATTLE = 1_000_000
+# In a battle, sizes are the pairs of hands at the leaves of all its wars.
+WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
+MOST_VALUES, MOST_GUESSES = 15, 61
+_BASE_BYTES = 250e6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What a user asks of a solve, checked."""
+
+    method: str
+    tol: float | None
+    max_seconds: float | None
+    seed: int
+
+    @classmethod
+    def read(cls, method: object, tol: object, max_seconds: object, seed: object) -> "Request":
+        name = str(method).strip().lower()
+        if name not in METHODS:
+            raise ParameterError(unknown("method", method, METHODS))
+        not_negative = number("a number of at least 0", lambda x: 0 <= x < math.inf)
+        return cls(
+            method=name,
+            tol=read("tol", tol, optional(not_negative)),
+            max_seconds=read(
+                "max_seconds", max_seconds, optional(number("above 0", lambda x: x > 0))
+            ),
+            seed=read("seed", seed, whole(0)),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route:
+    game: Game
+    request: Request
+    method: str
+    size: Size
+    by_subgames: bool = False  # a battle of Bidding War, with its wars solved first
+    grown: bool = False  # with war trees that grow, in place of complete ones
+    bytes: float
+
+    @property
+    def tol(self) -> float:
+        """The NashConv at which the result counts as converged."""
+        if self.request.tol is None:
+            return (DEFAULT_BATTLE_TOL if self.grown else DEFAULT_TOL) * span(self.game)
+        return self.request.tol or EXACT * span(self.game)
+
+    @property
+    def aim(self) -> float:
+        """The NashConv at which to stop. Given only a time, the solve uses it."""
+        timed = self.request.tol is None and self.request.max_seconds is not None
+        return EXACT * span(self.game) / 2 if timed else self.tol
+
+    @property
+    def max_seconds(self) -> float | None:
+        unstated = self.request.tol is None and self.request.max_seconds is None
+        return DEFAULT_SECONDS if unstated and self.method != "lp" else self.request.max_seconds
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "game": self.game.name,
+            "params": self.game.params,
+            "histories": round(self.size.histories),
+            "memory_bytes": round(_BASE_BYTES + self.bytes),
+            "method": self.method,
+            "tol": self.tol,
+        }
+
+    def __str__(self) -> str:
+        how = "on the whole tree"
+        if self.by_subgames:
+            how = f"on each war{', in trees that grow' * self.grown}, then an LP on the guesses"
+        return (
+            f"game    {self.game!r}\n"
+            f"size    {self.size}\n"
+            f"memory  {'at most' if self.grown else 'about'} "
+            f"{(_BASE_BYTES + self.bytes) / 1e9:.1f} GB\n"
+            f"method  {self.method} {how}\n"
+            f"tol     {self.tol:.3g}"
+        )
+
+
+def choose_route(game: Game, request: Request, by_subgames: bool | None = None) -> Route:
+    """Choose a route. `by_subgames` forces its kind, so that a solution can be continued."""
+    method = request.method
+    if method == "lp" and game.players != 2:
+        raise SolverError(
+            f"The LP solves two-player games only, and {game!r} has {game.players} players. "
+            "Use the method 'auto' or 'dcfr', which measure their NashConv."
+        )
+    size = measure(game)
+    tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
+    if isinstance(game, BiddingWar) and (game.players, game.rules.battles) == (2, 1):
+        if by_subgames is None:
+            by_subgames = method == "auto" or size.histories > TREE_FOR_A_BATTLE
+            by_subgames &= method != "mccfr" and (_fits(game) or size.histories > TREE_FOR_A_BATTLE)
+        if by_subgames:
+            return _battle_route(game, request, size, tight)
+
+    check_size(game, size, request.max_seconds or math.inf)
+    if method == "auto":
+        most = LP_IF_TIGHT if tight else LP_BY_DEFAULT if request.tol is None else LP_ALWAYS
+        fits = game.players == 2 and size.constant_sum and size.histories <= most
+        method = "lp" if fits else "dcfr"
+    if method == "lp" and not size.constant_sum:
+        raise SolverError(
+            f"The LP needs payoffs with a constant sum, and those of {game!r} vary. "
+            "Use the method 'auto' or 'dcfr', which measure their NashConv."
+        )
+    if method == "lp" and size.histories > LP_MOST:
+        raise TooLargeError(
+            f"{game!r} is too large for the LP: it has {size}, and the limit is {LP_MOST:,}. "
+            "Use the method 'dcfr'."
+        )
+    extra = size.histories * LP_BYTES_PER_HISTORY * (method == "lp")
+    return Route(game=game, request=request, method=method, size=size, bytes=size.bytes + extra)
+
+
+def _fits(game: BiddingWar) -> bool:
+    return len(game.rules.counts) <= MOST_VALUES and len(game.rules.guesses) <= MOST_GUESSES
+
+
+def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -> Route:
+    if not _fits(game):
+        raise TooLargeError(
+            f"{game!r} is too large. A battle's deck may have {MOST_VALUES} different values, at "
+            f"most {MOST_GUESSES // 2} apart. Use a deck with fewer or closer values."
+        )
+    keys = Guesses(game.rules).wars
+    war = make_war(game.rules, keys[0]) if keys else None
+    tree = war and complete_tree(war, MOST_COMPLETE_NODES)
+    deals = len(keys) * (len(war.sums) ** 2 if war else 0)
+    entries = math.inf if war and not tree else deals * (tree.is_leaf.sum() if tree else 0)
+    method = request.method
+    if method == "auto":
+        method = "lp" if entries <= (WARS_MOST if tight else WARS_LP_ALWAYS) else GROWN
+    grown = method == GROWN and entries > WARS_LP_ALWAYS
+    if not grown and (entries > WARS_MOST or method == "mccfr"):
+        raise TooLargeError(
+            f"The wars of {game!r} are too large for the method {method!r}. Use the method "
+            "'auto', or max_bids=2, or a smaller deck."
+        )
+    memory = 1.6 * MOST_STORED_BYTES if grown else entries / max(len(keys), 1) * 1000
+    return Route(
+        game=game,
+        request=request,
+        method=method,
+        size=size,
+        by_subgames=True,
+        grown=grown,
+        bytes=memory,
+    )

@@ -1,0 +1,137 @@
+"""A solved game: its value, its measured distance from equilibrium, and its advice."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from bluffsolve.analysis.advice import (
+    BLUFF_THRESHOLD,
+    Advice,
+    make_advice,
+    quality_of,
+    read_threshold,
+)
+from bluffsolve.analysis.archive import write_archive
+from bluffsolve.analysis.battle.play import BattlePlay
+from bluffsolve.analysis.battle.summary import Summary, summarise
+from bluffsolve.analysis.storage import store_battle, store_tree
+from bluffsolve.analysis.text import amount
+from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.protocol import Action, Game, span
+from bluffsolve.solver.tree import compile_game
+
+Play = TreePlay | BattlePlay
+Profile = list[dict[str, dict[Action, float]]]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Solution:
+    """A profile for a game. `solve` and `load_solution` make one; it never changes.
+
+    Attributes:
+        value: what each seat expects to win.
+        bounds: the least and most that the game is worth to seat 0. None unless two players
+            share a constant sum.
+        nash_conv: the sum of all seats' gains from an exact best response.
+        converged: whether `nash_conv` reached the `tol` that was asked for.
+        seconds: the time spent, over all runs, without that for compiling kernels.
+    """
+
+    game: Game
+    value: tuple[float, ...]
+    bounds: tuple[float, float] | None
+    nash_conv: float
+    converged: bool
+    method: str
+    seconds: float
+    _play: Play = field(repr=False)
+
+    @property
+    def quality(self) -> str:
+        """`"exact"` if `nash_conv` is under 1e-9 of the payoff range, or else `"bounded"`."""
+        return quality_of(self.game, self.nash_conv)
+
+    @property
+    def error(self) -> float | None:
+        """The most by which `value` can differ from the game's value, if `bounds` exist."""
+        if self.bounds is None:
+            return None
+        return max(self.value[0] - self.bounds[0], self.bounds[1] - self.value[0])
+
+    def recommend(self, *, bluff_threshold: float = BLUFF_THRESHOLD, **situation: object) -> Advice:
+        """Advise the seat that acts in a situation, described in the game's own words."""
+        threshold = read_threshold(bluff_threshold)
+        return make_advice(self.game, self._play.decide(situation), threshold)
+
+    def profile(self) -> Profile:
+        """Return, for each seat, each history at which it acts with its actions' probabilities.
+
+        Raises:
+            TooLargeError: the game has too many histories to list, as the real battle has.
+        """
+        play = self._play
+        tree = play.tree if isinstance(play, TreePlay) else compile_game(self.game)
+        profile: Profile = [{} for _ in range(self.game.players)]
+        starts = tree.form.starts.tolist()
+        for infoset, (seat, key) in enumerate(zip(tree.seats.tolist(), tree.keys, strict=True)):
+            if isinstance(play, TreePlay):
+                chances = play.answer.profile[starts[infoset] : starts[infoset + 1]]
+            else:
+                chances = play.decide({"history": key}).probabilities
+            profile[seat][key] = dict(zip(tree.actions[infoset], chances.tolist(), strict=True))
+        return profile
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the solution to one file. If that fails, a file of that name stays as it was."""
+        play = self._play
+        if isinstance(play, TreePlay):
+            details, arrays = store_tree(play.tree, play.answer)
+        else:
+            details, arrays = store_battle(play.answer)
+        header = self._facts() | {"rules_version": self.game.rules_version, "strategy": details}
+        write_archive(Path(path).expanduser(), header, arrays)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `bluffsolve solve --json` prints."""
+        return self._facts() | (self._summary.to_dict() if self._summary else {})
+
+    def _facts(self) -> dict[str, Any]:
+        return {
+            "game": self.game.name,
+            "params": self.game.params,
+            "value": list(self.value),
+            "bounds": self.bounds and list(self.bounds),
+            "nash_conv": self.nash_conv,
+            "error": self.error,
+            "quality": self.quality,
+            "converged": self.converged,
+            "method": self.method,
+            "seconds": self.seconds,
+        }
+
+    @cached_property
+    def _summary(self) -> Summary | None:
+        if not isinstance(self.game, BiddingWar):
+            return None
+        play = self._play
+        in_wars = play.war_bluff_rate(BLUFF_THRESHOLD) if isinstance(play, BattlePlay) else None
+        return summarise(self.game, self.recommend, in_wars)
+
+    def __str__(self) -> str:
+        def written(value: float) -> str:
+            return amount(value, span(self.game), 7 if self.nash_conv < 1e-3 else 4)
+
+        ending = "" if self.converged else ", and stopped before it reached tol"
+        lines = [f"{self.game!r}: solved by {self.method} in {self.seconds:.1f} s{ending}"]
+        if self._summary:
+            lines.append(f"Value of guessing first: {written(self.value[0])}")
+        if not self._summary or self.game.players > 2:
+            lines.append(f"Value by seat: {', '.join(map(written, self.value))}")
+        if self.bounds:
+            low, high = map(written, self.bounds)
+            lines.append(f"Certified bounds for seat 0: {low} to {high}")
+        lines.append(f"Quality: {self.quality}, NashConv {self.nash_conv:.3g}")
+        return "\n".join(lines) + (f"\n\n{self._summary}" if self._summary else "")

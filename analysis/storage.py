@@ -1,0 +1,138 @@
+"""Turns strategies into the arrays of a saved file and back. docs/files.md gives the format.
+
+The kernels check no bounds, so all that is read is checked here. A fault raises `ValueError`.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsolve.analysis.archive import Arrays
+from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.games.errors import FileError
+from bluffsolve.solver.battle.bid_tree import BidTree
+from bluffsolve.solver.battle.guesses import Guesses, Guessing
+from bluffsolve.solver.battle.plan import WarPlan
+from bluffsolve.solver.battle.solve import BattleAnswer
+from bluffsolve.solver.battle.war import make_war
+from bluffsolve.solver.best_response import certify
+from bluffsolve.solver.cfr import Memory
+from bluffsolve.solver.engine import Answer
+from bluffsolve.solver.tree import Tree
+
+Details = dict[str, Any]
+_MEMORY = ("regrets", "current", "average")
+
+
+def store_tree(tree: Tree, answer: Answer) -> tuple[Details, Arrays]:
+    actions = [[_plain(action) for action in choices] for choices in tree.actions]
+    infosets = json.dumps(list(zip(tree.seats.tolist(), tree.keys, actions, strict=True)))
+    by_sequence = {"profile": answer.profile, "expected": answer.expected}
+    if answer.memory:
+        by_sequence |= {name: getattr(answer.memory, name) for name in _MEMORY}
+    arrays = {name: values[tree.form.players :] for name, values in by_sequence.items()}
+    details = {"kind": "tree", "iterations": answer.memory and answer.memory.iterations}
+    return details, arrays | {"infosets": np.frombuffer(infosets.encode(), dtype=np.uint8)}
+
+
+def restore_tree(tree: Tree, method: str, details: Details, arrays: Arrays) -> Answer:
+    """Match the stored infosets to a fresh compilation, whatever its order."""
+    stored, count = {}, 0
+    for seat, key, actions in json.loads(arrays["infosets"].tobytes()):
+        stored[seat, key] = count, actions
+        count += len(actions)
+    order: list[int] = []
+    for seat, key, actions in zip(tree.seats.tolist(), tree.keys, tree.actions, strict=True):
+        start, saved = stored.get((seat, key), (0, None))
+        if saved != [_plain(action) for action in actions]:
+            raise FileError(
+                f"The saved strategy is for other rules than {tree.game!r} has now: they differ "
+                f"at {key!r}. Load it with the game that it was solved for."
+            )
+        order += range(start, start + len(actions))
+
+    def by_sequence(name: str) -> NDArray[np.float64]:
+        values = _checked(arrays[name], (count,), signed=name == "regrets").astype(np.float64)
+        return np.concatenate([np.ones(tree.form.players), values[order]])
+
+    memory = None
+    if details["iterations"] is not None:
+        regrets, current, average = map(by_sequence, _MEMORY)
+        memory = Memory(regrets, current, average, int(details["iterations"]))
+    profile = by_sequence("profile")
+    _require(np.allclose(profile, tree.form.normalised(profile)))
+    return Answer(
+        profile=profile,
+        expected=by_sequence("expected"),
+        certificate=certify(tree.form, profile),
+        method=method,
+        memory=memory,
+    )
+
+
+def store_battle(answer: BattleAnswer) -> tuple[Details, Arrays]:
+    arrays: Arrays = {}
+    for seat, guessing in enumerate(answer.guessing):
+        arrays |= {f"seat{seat}/first": guessing.first, f"seat{seat}/second": guessing.second}
+    plans = []
+    for place, ((key, owner), plan) in enumerate(answer.plans.items()):
+        facts = {"guarantee": plan.guarantee, "level": plan.level, "widened": plan.widened}
+        plans.append({"removed": key, "owner": owner, **facts})
+        arrays[f"plan{place}/children"] = np.diff(plan.tree.first).astype(np.int16)
+        arrays[f"plan{place}/bids"] = plan.tree.bids.astype(np.int16)
+        arrays[f"plan{place}/weights"] = plan.weights
+    return {"kind": "battle", "plans": plans}, arrays
+
+
+def restore_battle(
+    rules: Rules, method: str, bounds: Sequence[float], details: Details, arrays: Arrays
+) -> BattleAnswer:
+    guesses = Guesses(rules)
+    wars, plans = {key: make_war(rules, key) for key in guesses.wars}, {}
+    for place, facts in enumerate(details["plans"]):
+        key, owner = tuple(facts["removed"]), facts["owner"]
+        bids, children = (arrays[f"plan{place}/{name}"] for name in ("bids", "children"))
+        _require(
+            bids.ndim == 1 and bids.shape == children.shape and children.sum() == len(bids) - 1
+        )
+        parents = np.concatenate([[0], np.repeat(np.arange(len(bids)), children)])
+        tree = BidTree(parents, bids.astype(np.int64))
+        _require(tree.covers(wars[key], owner))
+        weights = _checked(arrays[f"plan{place}/weights"], (len(tree), len(wars[key].sums)))
+        plans[key, owner] = WarPlan(
+            tree=tree,
+            weights=weights,
+            guarantee=float(facts["guarantee"]),
+            level=int(facts["level"]),
+            widened=int(facts["widened"]),
+        )
+    _require(set(plans) == {(key, owner) for key in wars for owner in range(2)})
+    cards, choices = len(guesses.deals), len(guesses.legal)
+    first, second = (
+        Guessing(
+            _checked(arrays[f"seat{seat}/first"], (cards, choices)),
+            _checked(arrays[f"seat{seat}/second"], (cards, choices, choices)),
+        )
+        for seat in range(2)
+    )
+    low, high = bounds
+    return BattleAnswer(guessing=(first, second), plans=plans, bounds=(low, high), method=method)
+
+
+def _plain(action: object) -> object:
+    return action if isinstance(action, int | str) else repr(action)
+
+
+def _checked(array: NDArray[Any], shape: tuple[int, ...], signed: bool = False) -> NDArray[Any]:
+    _require(array.shape == shape and array.dtype.name in ("uint16", "float32", "float64"))
+    if array.dtype.kind == "f":
+        _require(np.isfinite(array).all() and (signed or (array >= 0).all()))
+    return np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("="))
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("The arrays do not fit the game.")

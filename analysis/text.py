@@ -1,0 +1,39 @@
+"""Plain text for results: the same in a terminal, a notebook and a file."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from io import StringIO
+
+WIDTH = 100
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = ()) -> str:
+    """Lay out columns, flush right but for those in `left`. No cell is read as markup."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False)
+    for column, header in enumerate(headers):
+        grid.add_column(Text(header), justify="left" if column in left else "right")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    page = StringIO()
+    Console(file=page, width=2 * WIDTH, color_system=None, force_jupyter=False).print(grid)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def paragraph(words: str) -> str:
+    return textwrap.fill(words, WIDTH)
+
+
+def percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def amount(value: float, span: float, digits: int = 3, *, signed: bool = True) -> str:
+    """Write a payoff with digits that suit the range of the game's payoffs."""
+    sign = "+" if signed else ""
+    if 0.5 <= span < 1e6:
+        return f"{round(value, digits) + 0.0:{sign}.{digits}f}"
+    return f"{value if abs(value) > 1e-12 * span else 0.0:{sign}.{digits}e}"

@@ -1,0 +1,5 @@
+"""Runs the command line as `python -m bluffsolve`."""
+
+from bluffsolve.cli import main
+
+main()
