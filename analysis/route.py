@@ -10,8 +10,9 @@ from bluffsolve.games.protocol import Game, span
 from bluffsolve.games.values import number, optional, read, whole
 from bluffsolve.solver.battle.bid_tree import complete_tree
 from bluffsolve.solver.battle.guesses import Guesses
-from bluffsolve.solver.battle.solve import GROWN, MOST_COMPLETE_NODES, MOST_STORED_BYTES
+from bluffsolve.solver.battle.solve import GROWN, WarMethod
 from bluffsolve.solver.battle.war import make_war
+from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES
 from bluffsolve.solver.best_response import EXACT
 from bluffsolve.solver.engine import METHODS
 from bluffsolve.solver.size import Size, check_size, measure
@@ -59,9 +60,12 @@ class Route:
     request: Request
     method: str
     size: Size
-    by_subgames: bool = False  # a battle of Bidding War, with its wars solved first
-    grown: bool = False  # with war trees that grow, in place of complete ones
     bytes: float
+    in_wars: WarMethod | None = None  # for a battle of Bidding War whose wars are solved first
+
+    @property
+    def grown(self) -> bool:
+        return self.in_wars is not None and self.in_wars.grown
 
     @property
     def tol(self) -> float:
@@ -93,7 +97,7 @@ class Route:
 
     def __str__(self) -> str:
         how = "on the whole tree"
-        if self.by_subgames:
+        if self.in_wars:
             how = f"on each war{', in trees that grow' * self.grown}, then an LP on the guesses"
         return (
             f"game    {self.game!r}\n"
@@ -152,10 +156,9 @@ def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -
             f"most {MOST_GUESSES // 2} apart. Use a deck with fewer or closer values."
         )
     keys = Guesses(game.rules).wars
-    war = make_war(game.rules, keys[0]) if keys else None
-    tree = war and complete_tree(war, MOST_COMPLETE_NODES)
-    deals = len(keys) * (len(war.sums) ** 2 if war else 0)
-    entries = math.inf if war and not tree else deals * (tree.is_leaf.sum() if tree else 0)
+    war = make_war(game.rules, keys[0])
+    tree = complete_tree(war, MOST_COMPLETE_NODES)
+    entries = len(keys) * war.joint.size * int(tree.is_leaf.sum()) if tree else math.inf
     method = request.method
     if method == "auto":
         method = "lp" if entries <= (WARS_MOST if tight else WARS_LP_ALWAYS) else GROWN
@@ -165,13 +168,12 @@ def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -
             f"The wars of {game!r} are too large for the method {method!r}. Use the method "
             "'auto', or max_bids=2, or a smaller deck."
         )
-    memory = 1.6 * MOST_STORED_BYTES if grown else entries / max(len(keys), 1) * 1000
+    memory = 1.6 * MOST_STORED_BYTES if grown else entries / len(keys) * 1000
     return Route(
         game=game,
         request=request,
         method=method,
         size=size,
-        by_subgames=True,
-        grown=grown,
+        in_wars=WarMethod(method, grown, fall_back=request.method == "auto"),
         bytes=memory,
     )

@@ -42,12 +42,12 @@ def recommend(
     with budget.running():
         game.locate(situation)  # refuse a wrong situation before any work
         route = choose_route(game, request)
-        if route.by_subgames and isinstance(game, BiddingWar):
+        if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)
             if isinstance(found, Situation) and found.war_cards:
                 _set_limits(route, budget)
                 key = war_key(game.rules, *found.shown)
-                plans = solve_war(game.rules, key, route.method, route.grown, budget, request.seed)
+                plans = solve_war(game.rules, key, route.in_wars, budget, request.seed)
                 return make_advice(game, WarPlay(game.rules, key, plans).decide(found), threshold)
         return _solve(route, game, budget).recommend(bluff_threshold=threshold, **situation)
 
@@ -61,9 +61,9 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
     game, seed = route.game, route.request.seed
     earlier = subject._play if isinstance(subject, Solution) else None
     play: Play
-    if route.by_subgames and isinstance(game, BiddingWar):
+    if route.in_wars and isinstance(game, BiddingWar):
         start = earlier.answer if isinstance(earlier, BattlePlay) else None
-        battle = solve_battle(game.rules, route.method, route.grown, budget, seed, start)
+        battle = solve_battle(game.rules, route.in_wars, budget, seed, start)
         play, method = BattlePlay(game.rules, battle), battle.method
         play.warm_up()
         middle = sum(battle.bounds) / 2

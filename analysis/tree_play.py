@@ -1,9 +1,9 @@
 """Reads decisions off a profile of a compiled game."""
 
-import os
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -86,7 +86,7 @@ class TreePlay:
         keys = [known for owner, known in self._infosets if owner in seats]
         message = f"No decision{'' if seat is None else f' of seat {seat}'} follows {shown(key)}."
         if keys:
-            nearest = max(keys, key=lambda k: (len(os.path.commonprefix([k, key])), -len(k)))
+            nearest = max(keys, key=lambda known: (_shared(known, key), -len(known)))
             message += f" The nearest history that has one is {nearest!r}."
         raise SituationError(message)
 
@@ -104,3 +104,8 @@ class TreePlay:
                 moves.append(int(tree.form.starts[code]) + branch)
             history, chance = child, chance * float(tree.chances[child])
         return chance, own, others
+
+
+def _shared(first: str, second: str) -> int:
+    """Count the characters with which both strings begin."""
+    return sum(takewhile(bool, map(str.__eq__, first, second)))

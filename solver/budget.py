@@ -70,8 +70,8 @@ class Budget:
             self._gap = gap
             self._first_gap = gap if self._first_gap == math.inf else self._first_gap
         done = self.seconds / self.max_seconds
-        if 0 < self.tol < self._first_gap < math.inf:
-            gained = math.log(self._first_gap / max(self._gap, self.tol))
+        if 0 < self.tol < self._gap < math.inf:
+            gained = math.log(self._first_gap / self._gap)
             done = max(done, gained / math.log(self._first_gap / self.tol))
         self.watcher.progress(
             stage, min(done, 1.0) or None, self._gap if self._gap < math.inf else None

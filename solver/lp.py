@@ -92,7 +92,7 @@ def _flow(form: SequenceForm, player: int) -> tuple[Any, csr_array]:
 
 
 def _programme(own_flow: csr_array, other_flow: csr_array, payoffs: csr_array) -> Any:
-    """Maximise what is guaranteed. The columns are the plan, then a value for each rival infoset."""
+    """Maximise what is guaranteed. The columns are the plan, then the other's infoset values."""
     matrix = block_array([[-payoffs, other_flow.T], [own_flow, None]], format="csc")
     plan, values = own_flow.shape[1], other_flow.shape[0]
     flows = np.eye(1, own_flow.shape[0])[0]

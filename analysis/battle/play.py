@@ -11,8 +11,9 @@ from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.situation import Situation, read_situation
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.battle.guesses import Guesses
-from bluffsolve.solver.battle.solve import BattleAnswer, Plans, war_bounds
+from bluffsolve.solver.battle.solve import BattleAnswer
 from bluffsolve.solver.battle.war import WarKey, make_war, war_key
+from bluffsolve.solver.battle.wars import Plans, war_bounds
 from bluffsolve.solver.refine import NEVER, drop_dominated
 
 _RARE_BIDS = 1e-4  # of all wars fought
@@ -21,8 +22,8 @@ _SLIP = (
     "another, unless a card would gain from being taken for a slip."
 )
 _SOURCES = {
-    2: "The equilibrium seldom or never makes the other side's bids. Assumed: they come from the "
-    "hands that lose least by them, against this strategy.",
+    2: "The equilibrium seldom or never makes the other side's bids. Assumed: a slip, as likely "
+    "with one hand as with another, unless a hand would gain from being taken for a slip.",
     3: "The equilibrium seldom or never makes these bids. Assumed: the other side holds, and goes "
     "on, as after the most similar bids that it does make; a very low bid says nothing.",
 }
@@ -100,11 +101,9 @@ class WarPlay:
         self.rules, self.war = rules, make_war(rules, key)
         self.plans = plans[key, 0], plans[key, 1]
         self._reader = Reader(self.war, self.plans)
-        self._worth = rules.payoffs([3, -3])[0]
 
     def warm_up(self) -> None:
-        self._reader.read(int(self.war.prior.argmax()), [0, 1, 2])
-        _ = self._reader.index
+        self._reader.warm_up()
 
     def decide(self, situation: Situation) -> Decision:
         rules, war, lowest = self.rules, self.war, self.rules.bids[0]
@@ -144,10 +143,10 @@ class WarPlay:
             actions=actions,
             labels=list(map(str, actions)),
             probabilities=probabilities,
-            values=self._worth * values,
+            values=rules.war_worth * values,
             likelihoods=[None] * calls + likelihoods[calls:],
             beliefs=dict(zip((sums + lowest // 2).tolist(), beliefs.tolist(), strict=True)),
-            nash_conv=self._worth * max(-sum(plan.guarantee for plan in self.plans), 0.0),
+            nash_conv=rules.war_worth * max(-sum(plan.guarantee for plan in self.plans), 0.0),
             notes=notes,
         )
 

@@ -15,16 +15,24 @@ import numpy as np
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.battle.lookahead import COMMON, common_chances, raise_values
 from bluffsolve.solver.battle.plan import WarPlan
+from bluffsolve.solver.battle.vector_cfr import VectorCfr
 from bluffsolve.solver.battle.war import War
 
 RARE = 1e-3  # a bid that is less likely than this says too little to go by
 _RECALL = np.array([4.0, 1.0, 0.5])  # how much the last three bids count in similarity
+_QUICK_NODES, _SHALLOW_NODES = 2000, 400
+_FAINT = 2e-4  # after bids that are rarer than this, the shallow values are too coarse
 
 
 class Reading(NamedTuple):
     beliefs: Floats  # (hands,). Sums to 1.
     values: Floats  # (bids,). What each raise wins, with best play after it.
     source: int  # 1, 2 or 3, as listed above
+
+
+class _Held(NamedTuple):
+    beliefs: Floats
+    mass: float  # the chance of the asker's hand and these bids in the tree; 0 if from elsewhere
 
 
 class Path(NamedTuple):
@@ -57,54 +65,86 @@ class Reader:
     def __init__(self, war: War, plans: tuple[WarPlan, WarPlan]) -> None:
         self.war, self.plans = war, plans
 
+    def warm_up(self) -> None:
+        _ = self._index, self._shallow_values
+        self.read(int(self.war.prior.argmax()), [])
+
     def read(self, hand: int, bids: list[int]) -> Reading:
-        seat, prior = len(bids) % 2, self.war.joint[hand]
-        theirs, mine = self.plans[1 - seat], self.plans[seat]
-        if path := follow(theirs, 1 - seat, bids):
-            beliefs = _after(theirs, path.own, prior, RARE)
-            if beliefs is not None:
-                return Reading(beliefs, self._values(theirs, path.node, hand, beliefs, True), 1)
-        if path := follow(mine, seat, bids):
-            beliefs = _after(mine, path.rival, prior, 0.0)
-            if beliefs is not None:
-                return Reading(beliefs, self._values(mine, path.node, hand, beliefs, False), 2)
-        if similar := self._similar(bids):
-            plan, node = similar
-            beliefs = _after(plan, _ancestry(plan, node)[::2], prior, 0.0)
-            if beliefs is not None:
-                return Reading(beliefs, self._values(plan, node, hand, beliefs, True), 3)
-        # No strategy bids this high. The bidder more likely holds a hand that could make it true.
-        war = self.war
+        war, seat = self.war, len(bids) % 2
+        prior, sums, mine = war.joint[hand], war.sums + war.sums[hand], self.plans[seat]
+
+        def look(owner: int, node: int, held: _Held, *, free: bool, least: int = 0) -> Floats:
+            plan, values = self.plans[owner], np.empty(war.bids)
+            shallow = self._shallow_values[owner][free]
+            known = shallow[hand] / held.mass if held.mass > _FAINT * prior.sum() else np.empty(0)
+            game = plan.tree.first, plan.tree.bids, plan.weights
+            raise_values(node, free, least, known, *game, sums, held.beliefs, values)
+            return values
+
+        path = follow(self.plans[1 - seat], 1 - seat, bids)
+        if path and (held := _after(self.plans[1 - seat], path.own, prior, RARE)):
+            return Reading(held.beliefs, look(1 - seat, path.node, held, free=True), 1)
+
+        path, similar = follow(mine, seat, bids), self._similar(bids)
+        if path and (held := _after(mine, path.rival, prior, 0.0)):
+            values = look(seat, path.node, held, free=False)
+            begin, stop = mine.tree.first[path.node : path.node + 2]
+            untried = 1 + int(mine.tree.bids[stop - 1] if begin < stop else bids[-1])
+            if similar and untried < war.bids:
+                # The training rival never met these raises. It may also answer as a strategy does.
+                answered = look(*similar, _Held(held.beliefs, 0.0), free=True, least=untried)
+                values[untried:] = np.minimum(values, answered)[untried:]
+            return Reading(held.beliefs, values, 2)
+
+        if similar:
+            plan = self.plans[similar[0]]
+            if held := _after(plan, _ancestry(plan, similar[1])[::2], prior, 0.0):
+                return Reading(held.beliefs, look(*similar, held, free=True), 3)
+        # No strategy bids this high. The bidder more likely holds a hand that could make it true,
+        # and calls any raise, as at the tree's last node, which is a leaf.
         beliefs = prior * (1e-9 + (war.sums[:, None] + war.sums >= bids[-1]) @ war.prior)
         beliefs /= beliefs.sum()
-        return Reading(beliefs, self._values(mine, len(mine.tree) - 1, hand, beliefs, True), 3)
+        return Reading(beliefs, look(seat, len(mine.tree) - 1, _Held(beliefs, 0.0), free=True), 3)
 
-    def _values(self, plan: WarPlan, node: int, hand: int, beliefs: Floats, free: bool) -> Floats:
-        tree, values = plan.tree, np.empty(self.war.bids)
-        sums = self.war.sums + self.war.sums[hand]
-        raise_values(node, free, tree.first, tree.bids, plan.weights, sums, beliefs, values)
-        return values
+    @cached_property
+    def _shallow_values(self) -> list[list[Floats]]:
+        """The best values of the first nodes, from which a look ahead is slow.
 
-    def _similar(self, bids: list[int]) -> tuple[WarPlan, int] | None:
-        """Find a node at which a plan's owner has just made a similar bid, and no lower."""
-        owners, nodes, depths, recent, rarity = self.index
+        Returns:
+            By the plan's owner, then for the owner and for the rival: (hands, first nodes).
+        """
+        tables, hands = [], len(self.war.sums)
+        for owner, plan in enumerate(self.plans):
+            if len(plan.tree) < _QUICK_NODES or plan.weights.dtype == np.float64:
+                tables.append([np.empty((hands, 0))] * 2)
+                continue
+            cfr = VectorCfr(self.war, owner, 0.0)
+            strategy = cfr.strategy(plan.tree, plan.weights)
+            values = (
+                cfr.best_values(plan.tree, side, cfr.reach(plan.tree, strategy, 1 - side))
+                for side in (owner, 1 - owner)
+            )
+            tables.append([v[:_SHALLOW_NODES, :hands].T.astype(float, order="C") for v in values])
+        return tables
+
+    def _similar(self, bids: list[int]) -> tuple[int, int] | None:
+        """Find an owner and a node at which it has just made a similar bid, and no lower."""
+        owners, nodes, depths, recent, rarity = self._index
         lowest = recent[:, 0].min(initial=self.war.bids)
         wanted = np.maximum([*bids[::-1], -1, -1, -1][:3], lowest)
         fits = recent[:, 0] >= wanted[0]
         if self.war.max_bids < self.war.bids:
-            left = self.war.bids - wanted[0]  # a cap that cannot bind any more may differ
-            fits &= (depths == len(bids)) | (
-                np.maximum(depths, len(bids)) + left <= self.war.max_bids
-            )
+            # The count of bids may differ only where the cap can no longer be reached.
+            unbound = np.maximum(depths, len(bids)) + self.war.bids - wanted[0] <= self.war.max_bids
+            fits &= (depths == len(bids)) | unbound
         found = np.flatnonzero(fits)
-        distance = np.abs(recent[found] - wanted) @ _RECALL + rarity[found]
         if not len(found):
             return None
-        best = found[distance.argmin()]
-        return self.plans[owners[best]], int(nodes[best])
+        best = found[(np.abs(recent[found] - wanted) @ _RECALL + rarity[found]).argmin()]
+        return int(owners[best]), int(nodes[best])
 
     @cached_property
-    def index(self) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+    def _index(self) -> tuple[Ints, Ints, Ints, Ints, Floats]:
         """The owners' common bids: owner, node, depth, last three bids, and a cost for rarity."""
         columns, lowest = [], self.war.bids
         for owner, plan in enumerate(self.plans):
@@ -129,12 +169,11 @@ def _ancestry(plan: WarPlan, node: int) -> list[int]:
     return nodes
 
 
-def _after(plan: WarPlan, moves: list[int], prior: Floats, least: float) -> Floats | None:
+def _after(plan: WarPlan, moves: list[int], prior: Floats, least: float) -> _Held | None:
     """Update beliefs by Bayes's rule, unless a move was no likelier than `least`."""
-    beliefs = prior / prior.sum()
+    weights, mass = prior, float(prior.sum())
     for node in moves:
-        beliefs = beliefs * chances_of(plan, node)
-        if (chance := beliefs.sum()) <= least:
+        weights, before = weights * chances_of(plan, node), mass
+        if (mass := float(weights.sum())) <= least * before:
             return None
-        beliefs /= chance
-    return beliefs
+    return _Held(weights / mass, mass)

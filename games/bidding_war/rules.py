@@ -109,6 +109,11 @@ class Rules:
     def bids(self) -> range:
         return range(4 * self.deck[0], 4 * self.deck[-1] + 1)
 
+    @cached_property
+    def war_worth(self) -> float:
+        """What the winner of a war is paid, if two players fight one battle."""
+        return self.payoffs([3, -3])[0]
+
     def legal_guesses(self, earlier: Sequence[int]) -> list[int]:
         barred = {guess + step for guess in earlier for step in (-1, 0, 1)}
         return [guess for guess in self.guesses if guess not in barred]

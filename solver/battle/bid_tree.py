@@ -126,7 +126,7 @@ class BidTree:
 
 
 def full_tree(war: War, owner: int, allowed: Sequence[int], most: int) -> BidTree | None:
-    """Build the tree in which the owner may make any of the `allowed` bids, if it fits `most` nodes.
+    """Build the tree in which the owner may make all `allowed` bids, if it fits `most` nodes.
 
     The last bid that `max_bids` allows is always called, so only the least raise is kept there.
     """

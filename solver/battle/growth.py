@@ -25,6 +25,8 @@ FIRST_BIDS = 10
 MOST_NODES = 300_000
 LAST_LEVEL = 24
 ROUNDS, ROUND_ITERATIONS, NEW_SHARE = 3, 50, 0.25
+TREMBLE = 0.001
+_FINE_GAP = 0.002  # below this, weights of 16 bits are too coarse
 _RARE_VISITS = 0.001  # the rival counts as coming this often even where it never does
 _NEVER = 1e-9
 _STEPS = np.iinfo(np.uint16).max
@@ -39,8 +41,8 @@ def iterations_at(level: int) -> int:
     return int(120 * 1.22**level)
 
 
-def cost_of(level: int, nodes: int) -> float:
-    return nodes * (ROUNDS * ROUND_ITERATIONS * 2 + iterations_at(level))
+def cost_of(level: int) -> float:
+    return nodes_at(level, 0) * (ROUNDS * ROUND_ITERATIONS * 2 + iterations_at(level))
 
 
 def lowest_bid(war: War, widened: int) -> int:
@@ -55,7 +57,7 @@ def _few_bids(war: War) -> bool:
 
 
 def first_plan(war: War, owner: int, stopped: Callable[[], bool]) -> WarPlan:
-    cfr, tree = VectorCfr(war), _seed(war, owner, 0)
+    cfr, tree = VectorCfr(war, owner, TREMBLE), _seed(war, owner, 0)
     strategy = cfr.solve(tree, None, 60, stopped)
     tree, strategy = _prune(cfr, owner, tree, strategy, nodes_at(0, owner))
     return _certified(war, owner, tree, _packed(cfr, cfr.solve(tree, strategy, 60, stopped), False))
@@ -72,16 +74,20 @@ def improve(
     owner: int,
     *,
     most_nodes: int,
-    precise: bool,
+    gap: float,
     rng: np.random.Generator,
     stopped: Callable[[], bool],
 ) -> WarPlan:
     """Do a plan's next level of work. The result is never worse than the plan.
 
     Args:
-        precise: keep float32 weights, where 16 bits would be too coarse for the tolerance.
+        gap: the war's present gap. Trembles and rounding are kept well below it.
     """
-    level, widened, cfr = plan.level + 1, plan.widened, VectorCfr(war)
+    level, widened, cfr = (
+        plan.level + 1,
+        plan.widened,
+        VectorCfr(war, owner, min(TREMBLE, gap / 20)),
+    )
     nodes, tree, rounds = min(nodes_at(level, owner), most_nodes), plan.tree, ROUNDS
     if len(tree) < nodes / 4 and lowest_bid(war, widened) > 0:
         # It has room for more raises, and no use for them: its choice of bids is what limits it.
@@ -89,9 +95,7 @@ def improve(
         tree = _seed(war, owner, widened)
         strategy = cfr.solve(tree, None, iterations_at(level), stopped)
     else:
-        strategy = cfr.rows(len(tree))
-        strategy[:, : cfr.hands] = plan.weights
-        cfr.normalise(tree, strategy)
+        strategy = cfr.strategy(tree, plan.weights)
     for _ in range(rounds):
         if stopped():
             return plan
@@ -100,7 +104,7 @@ def improve(
         strategy = cfr.solve(tree, strategy, ROUND_ITERATIONS, stopped)
         tree, strategy = _prune(cfr, owner, tree, strategy, nodes)
     strategy = cfr.solve(tree, strategy, iterations_at(level), stopped)
-    better = _certified(war, owner, tree, _packed(cfr, strategy, precise))
+    better = _certified(war, owner, tree, _packed(cfr, strategy, gap < _FINE_GAP))
     best = better if better.guarantee > plan.guarantee else plan
     return replace(best, level=level, widened=widened)
 

@@ -31,7 +31,8 @@ class Guesses:
         self.legal = np.array([np.isin(guesses, rules.legal_guesses([g])) for g in rules.guesses])
 
         unit = replace(rules, stake=1.0)
-        plain, exact, self.war_worth = (unit.payoffs([cards, -cards])[0] for cards in (1, 2, 3))
+        plain, exact = (unit.payoffs([cards, -cards])[0] for cards in (1, 2))
+        self._war_worth = unit.war_worth
         miss = np.abs((values[:, None] + values)[:, :, None] - guesses)
         first, second = miss[:, :, :, None], miss[:, :, None, :]
         worth = np.where(np.minimum(first, second) == 0, exact, plain)
@@ -47,7 +48,7 @@ class Guesses:
 
     def payoffs(self, war_values: Floats) -> Floats:
         """Return seat 0's payoff by (a, b, g, h), given what each war is worth to its opener."""
-        wars = self.war_worth * war_values[self._war_of]
+        wars = self._war_worth * war_values[self._war_of]
         return np.where(self._ties, wars[:, :, None, None], self._decided)
 
     def solve(self, seat: int, war_values: Floats) -> Guessing:

@@ -16,6 +16,8 @@ _NEGLIGIBLE = 1e-12  # of the beliefs
 def raise_values(
     node: int,
     free: bool,
+    least: int,
+    known: Floats,
     first: Ints,
     bids: Ints,
     weights: NDArray[Any],
@@ -28,7 +30,9 @@ def raise_values(
     Args:
         free: the asker is the tree's rival, so that a child stands for a run of bids. Otherwise
             the asker is its owner, and a raise that the tree lacks is valued as the next higher
-            one that it has. A raise above all that the tree has is called.
+            one that it has, or else as the highest. Where it has none, every raise is called.
+        least: the lowest bid whose value is wanted.
+        known: the values of the first few nodes, if they were worked out before.
         first, bids, weights: as in `BidTree` and `WarPlan`.
         sums: (hands,). The sum of the asker's hand with each other hand.
         beliefs: (hands,). The chance of each other hand.
@@ -43,24 +47,33 @@ def raise_values(
             values[bid] += beliefs[hand] if sums[hand] >= bid else -beliefs[hand]
     begin, stop = first[node] + (node > 0), first[node + 1]
     for child in range(begin, stop):
+        if child + 1 < stop and bids[child + 1] <= least:
+            continue
         low, call = bids[child], first[child]
-        value = _best_value(child, first, bids, weights, sums, beliefs, reach, held, path, gained)
+        if child < len(known):
+            value = known[child]
+        else:
+            value = _best_value(
+                child, first, bids, weights, sums, beliefs, reach, held, path, gained
+            )
+        last = child + 1 == stop
+        lowest, beyond = low if child > begin else 0, len(values) if last else bids[child + 1]
         if not free:
             for bid in range(bids[child - 1] + 1 if child > begin else 0, low + 1):
                 values[bid] = value
-        elif call < first[child + 1]:
-            lowest = low if child > begin else 0
-            beyond = bids[child + 1] if child + 1 < stop else len(values)
+            lowest = low
+        if call == first[child + 1] or not (free or last):
+            continue
+        # The bids that this child stands for differ only when they are called.
+        for bid in range(lowest, beyond):
+            values[bid] = value
+        for hand in range(len(beliefs)):
+            total = 0.0
+            for move in range(call, first[child + 1]):
+                total += weights[move, hand]
+            swing = 2 * beliefs[hand] * weights[call, hand] / total
             for bid in range(lowest, beyond):
-                values[bid] = value
-            # The bids of a run differ only when they are called.
-            for hand in range(len(beliefs)):
-                total = 0.0
-                for move in range(call, first[child + 1]):
-                    total += weights[move, hand]
-                swing = 2 * beliefs[hand] * weights[call, hand] / total
-                for bid in range(lowest, beyond):
-                    values[bid] += swing * (int(sums[hand] >= bid) - int(sums[hand] >= low))
+                values[bid] += swing * (int(sums[hand] >= bid) - int(sums[hand] >= low))
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")

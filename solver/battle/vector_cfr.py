@@ -5,9 +5,11 @@ holds at each node the probability of the move into it, for both sides at once.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from bluffsolve.solver.arrays import Ints, Singles
 from bluffsolve.solver.battle.bid_tree import BidTree
@@ -26,7 +28,8 @@ from bluffsolve.solver.lanes import (
 # A warm start's regrets are the strategy times these: a small step where the other side goes
 # often, and some inertia even where it never does.
 INERTIA = 3.0
-LEAST_REACH = 0.003
+LEAST_REACH = 1e-5
+_SLIP_EVERY = 4  # iterations. A slip reaches the whole tree, so it is made seldom and counts more.
 _UNREACHED = np.float32(1e-7)  # a subtree that the other side reaches less often is skipped
 _TINY = np.float32(1e-20)  # makes a hand with no regrets play evenly
 _ZERO = np.float32(0.0)
@@ -34,8 +37,9 @@ _NODES_PER_STEP = 500_000  # between two looks at the clock
 
 
 class VectorCfr:
-    def __init__(self, war: War) -> None:
-        self.war, self.hands = war, len(war.sums)
+    def __init__(self, war: War, owner: int, tremble: float) -> None:
+        """The rival slips into each move with the chance `tremble`, so the owner learns replies."""
+        self.war, self.owner, self.tremble, self.hands = war, owner, tremble, len(war.sums)
         self.width = -(-self.hands // SINGLES) * SINGLES
         self.prior = self.rows(1)[0]
         self.prior[: self.hands] = war.prior
@@ -49,6 +53,12 @@ class VectorCfr:
         """Turn weights into a strategy, in place."""
         _normalise(tree.first, self.width, weights.ravel())
         return weights
+
+    def strategy(self, tree: BidTree, weights: NDArray[Any]) -> Singles:
+        """Return the strategy that a plan's weights describe."""
+        rows = self.rows(len(tree))
+        rows[:, : self.hands] = weights
+        return self.normalise(tree, rows)
 
     def reach(self, tree: BidTree, strategy: Singles, side: int) -> Singles:
         """Return the product of one side's probabilities on the way to each node."""
@@ -80,7 +90,8 @@ class VectorCfr:
         queue, sources = np.zeros((2, len(tree)), dtype=np.int64)
         step = max(_NODES_PER_STEP // len(tree), 1)
         for first in range(1, iterations + 1, step):
-            _iterate(first, min(first + step - 1, iterations), *game, *rows, queue, sources)
+            last = min(first + step - 1, iterations)
+            _iterate(first, last, self.owner, self.tremble, *game, *rows, queue, sources)
             if stopped():
                 break
         self.normalise(tree, regrets)
@@ -177,6 +188,8 @@ def _best_values(
 def _iterate(
     start: int,
     last: int,
+    owner: int,
+    tremble: float,
     first: Ints,
     depths: Ints,
     bids: Ints,
@@ -205,6 +218,7 @@ def _iterate(
         weight = spread(np.float32(t * t))
         for side in range(2):
             done, queued = 0, 1
+            slip = tremble * _SLIP_EVERY if side == owner and t % _SLIP_EVERY == 0 else 0.0
             while done < queued:
                 node = queue[done]
                 done += 1
@@ -217,12 +231,13 @@ def _iterate(
                 for child in range(begin, stop):
                     sources[child] = row if own else -1
                 for lane in range(0, 0 if own else width, SINGLES):
-                    unit = load(reach, row * width + lane) / _total(
-                        regrets, begin, stop, width, lane
-                    )
+                    here = load(reach, row * width + lane)
+                    slips = here * spread(np.float32(slip))
+                    unit = here * spread(np.float32(1 - slip * (stop - begin)))
+                    unit = unit / _total(regrets, begin, stop, width, lane)
                     for child in range(begin, stop):
                         place = child * width + lane
-                        share = (load(regrets, place) + tiny) * unit
+                        share = (load(regrets, place) + tiny) * unit + slips
                         share = if_positive(share - spread(_UNREACHED), share, zero)
                         store(reach, place, share)
                         if above(share, zero):

@@ -1,0 +1,42 @@
+"""Threads for kernels that release the GIL. The caller's thread stays free for Ctrl-C."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from bluffsolve.solver.budget import Budget
+
+T = TypeVar("T")
+R = TypeVar("R")
+THREADS = min(os.cpu_count() or 1, 8)
+
+
+@dataclass
+class Workers:
+    pool: ThreadPoolExecutor
+    budget: Budget
+    stage: str  # what the progress bar calls the work
+
+    def map(self, job: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        futures = [self.pool.submit(job, item) for item in items]
+        while wait(futures, timeout=0.1).not_done:
+            self.budget.report(self.stage)
+        return [future.result() for future in futures]
+
+
+@contextmanager
+def working(budget: Budget, stage: str) -> Iterator[Workers]:
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        with threadpool_limits(1, "blas"):  # its threads would compete with these
+            yield Workers(pool, budget, stage)
+    except BaseException:
+        budget.interrupt()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
