@@ -25,6 +25,7 @@ LP_BYTES_PER_HISTORY = 1500
 TREE_FOR_A_BATTLE = 1_000_000
 # In a battle, sizes are the pairs of hands at the leaves of all its wars.
 WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
+WAR_LP_SEQUENCES = 12_000
 MOST_VALUES, MOST_GUESSES = 15, 61
 _BASE_BYTES = 250e6
 
@@ -161,8 +162,9 @@ def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -
     entries = len(keys) * war.joint.size * int(tree.is_leaf.sum()) if tree else math.inf
     method = request.method
     if method == "auto":
-        method = "lp" if entries <= (WARS_MOST if tight else WARS_LP_ALWAYS) else GROWN
-    grown = method == GROWN and entries > WARS_LP_ALWAYS
+        quick = tree is not None and len(tree) * len(war.sums) <= WAR_LP_SEQUENCES
+        method = "lp" if quick and entries <= (WARS_MOST if tight else WARS_LP_ALWAYS) else GROWN
+    grown = method == GROWN
     if not grown and (entries > WARS_MOST or method == "mccfr"):
         raise TooLargeError(
             f"The wars of {game!r} are too large for the method {method!r}. Use the method "

@@ -44,10 +44,10 @@ class Budget:
     def interrupt(self) -> None:
         self._interrupt.set()
 
-    def part(self, tol: float, share: float) -> "Budget":
-        """Return a silent budget for a subgame: a share of the time left, and the same Ctrl-C."""
+    def part(self, tol: float, share: float, watcher: Watcher | None = None) -> "Budget":
+        """Return a budget for part of the work: a share of the time left, and the same Ctrl-C."""
         part = copy.copy(self)
-        part.tol, part.watcher = tol, Watcher()
+        part.tol, part.watcher = tol, watcher or Watcher()
         if share < 1 and self.max_seconds < math.inf:
             part.max_seconds = self.seconds + self.remaining * share
         return part

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from bluffsolve.solver.sequence_form import SequenceForm
 from bluffsolve.solver.tree import Tree
 
 METHODS = ("auto", "lp", *VARIANTS, "mccfr")
+LP_SHARE = 0.7  # of the time, where DCFR takes over from an LP that has not ended
 _STEP_SECONDS = 0.1  # between two looks at the clock
 _ROUNDING = 1e-14  # a gap under this share of the payoffs is float64's own
 
@@ -52,18 +54,17 @@ def solve_tree(
     """
     form = tree.form
     if method == "mccfr":
-        learner = Mccfr(tree, seed, _memory(start, method))
-        return _learn(form, learner, method, budget, start)
+        return _learn(form, Mccfr(tree, seed, _memory(start, method)), method, budget, start)
     if method != "lp" or not fall_back:
         return solve_form(form, method, budget, start)
     # A little DCFR first leaves something to return if the LP is cut short.
-    learner_ = Cfr(form, "dcfr", _memory(start, "dcfr"))
-    start = _learn(form, learner_, "dcfr", budget, start, iterations=200)
-    try:
-        start = _solve_exactly(form, budget, None if budget.tol >= _gap(start) else start)
-    except SolverError:
-        return solve_form(form, "dcfr", budget, start)
-    return start if _gap(start) <= budget.tol else solve_form(form, "dcfr", budget, start)
+    with budget.interruptible():
+        learner = Cfr(form, "dcfr", _memory(start, "dcfr"))
+        start = _learn(form, learner, "dcfr", budget, start, iterations=100)
+        with suppress(SolverError):
+            start = _solve_exactly(form, budget.part(budget.tol, LP_SHARE, budget.watcher), start)
+        done = _gap(start) <= max(budget.tol, _ROUNDING * form.scale) or budget.spent
+        return start if done else _learn(form, learner, "dcfr", budget, start)
 
 
 def solve_form(

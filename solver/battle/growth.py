@@ -25,6 +25,7 @@ FIRST_BIDS = 10
 MOST_NODES = 300_000
 LAST_LEVEL = 24
 ROUNDS, ROUND_ITERATIONS, NEW_SHARE = 3, 50, 0.25
+_GROWTH, _FEW_BIDS_NODES = 1.35, 40_000
 TREMBLE = 0.001
 _FINE_GAP = 0.002  # below this, weights of 16 bits are too coarse
 _RARE_VISITS = 0.001  # the rival counts as coming this often even where it never does
@@ -32,9 +33,13 @@ _NEVER = 1e-9
 _STEPS = np.iinfo(np.uint16).max
 
 
-def nodes_at(level: int, owner: int) -> int:
-    """The responder must answer every opening, so it gets more nodes."""
-    return min(int((2500, 4000)[owner] * 1.35**level), MOST_NODES)
+def nodes_at(war: War, level: int, owner: int) -> int:
+    """The responder must answer every opening, so it gets more nodes.
+
+    With few bids, low ones matter too, and each run of them needs its own answer from the start.
+    """
+    least = _FEW_BIDS_NODES if _few_bids(war) else 0
+    return min(max(int((2500, 4000)[owner] * _GROWTH**level), least), MOST_NODES)
 
 
 def iterations_at(level: int) -> int:
@@ -42,14 +47,16 @@ def iterations_at(level: int) -> int:
 
 
 def cost_of(level: int) -> float:
-    return nodes_at(level, 0) * (ROUNDS * ROUND_ITERATIONS * 2 + iterations_at(level))
+    return _GROWTH**level * (ROUNDS * ROUND_ITERATIONS * 2 + iterations_at(level))
 
 
 def lowest_bid(war: War, widened: int) -> int:
     """Return the lowest bid that a plan may take up."""
     if _few_bids(war):
         return 0
-    return max(int(np.flatnonzero(war.truth >= OPENING_TRUTH)[-1]) - 2 * widened, 0)
+    return max(
+        int(np.flatnonzero(war.truth >= OPENING_TRUTH)[-1]) - widened * (widened + 1) // 2, 0
+    )
 
 
 def _few_bids(war: War) -> bool:
@@ -59,7 +66,7 @@ def _few_bids(war: War) -> bool:
 def first_plan(war: War, owner: int, stopped: Callable[[], bool]) -> WarPlan:
     cfr, tree = VectorCfr(war, owner, TREMBLE), _seed(war, owner, 0)
     strategy = cfr.solve(tree, None, 60, stopped)
-    tree, strategy = _prune(cfr, owner, tree, strategy, nodes_at(0, owner))
+    tree, strategy = _prune(cfr, owner, tree, strategy, nodes_at(war, 0, owner))
     return _certified(war, owner, tree, _packed(cfr, cfr.solve(tree, strategy, 60, stopped), False))
 
 
@@ -83,23 +90,22 @@ def improve(
     Args:
         gap: the war's present gap. Trembles and rounding are kept well below it.
     """
-    level, widened, cfr = (
-        plan.level + 1,
-        plan.widened,
-        VectorCfr(war, owner, min(TREMBLE, gap / 20)),
-    )
-    nodes, tree, rounds = min(nodes_at(level, owner), most_nodes), plan.tree, ROUNDS
-    if len(tree) < nodes / 4 and lowest_bid(war, widened) > 0:
-        # It has room for more raises, and no use for them: its choice of bids is what limits it.
+    level, widened = plan.level + 1, plan.widened
+    cfr = VectorCfr(war, owner, min(TREMBLE, 3 * gap**2))
+    nodes, tree, rounds = min(nodes_at(war, level, owner), most_nodes), plan.tree, ROUNDS
+    strategy = cfr.strategy(tree, plan.weights)
+    ceiling = cfr.best_values(tree, owner, cfr.reach(tree, strategy, 1 - owner))[0].sum()
+    stalled = len(tree) < nodes / 4 or (level > 4 and ceiling - plan.guarantee < gap / 12)
+    if stalled and lowest_bid(war, widened) > 0:
+        # Neither more nodes nor more iterations would help: its choice of bids is what limits it.
         widened, rounds = widened + 1, 3 * ROUNDS
         tree = _seed(war, owner, widened)
         strategy = cfr.solve(tree, None, iterations_at(level), stopped)
-    else:
-        strategy = cfr.strategy(tree, plan.weights)
     for _ in range(rounds):
         if stopped():
             return plan
         wanted = int(max(nodes * NEW_SHARE, (nodes - len(tree)) * 0.8))
+        wanted = min(wanted, len(tree) // 2 + 1000)
         tree, strategy = _grow(cfr, owner, tree, strategy, wanted, lowest_bid(war, widened), rng)
         strategy = cfr.solve(tree, strategy, ROUND_ITERATIONS, stopped)
         tree, strategy = _prune(cfr, owner, tree, strategy, nodes)
@@ -126,7 +132,7 @@ def _seed(war: War, owner: int, widened: int) -> BidTree:
     high = int(np.flatnonzero(war.truth >= CLOSING_TRUTH)[-1])
     # Under a cap on the bids, it can pay to use one up cheaply.
     cheap = {0, 1} if war.max_bids < war.bids - low else set()
-    count = FIRST_BIDS + 2 * widened
+    count = FIRST_BIDS + widened
     while True:
         step = 1 if high - low < 1.5 * count else (high - low) / count
         allowed = cheap | {min(round(low + step * i), war.bids - 1) for i in range(count)}
