@@ -1,0 +1,86 @@
+"""Times the real battle and the command line. Each function runs in a process of its own."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import bluffsolve as bs
+
+DEALS = 1500
+
+
+class Solved(NamedTuple):
+    seconds: float
+    bounds: tuple[float, float]
+    megabytes: float  # of the file
+
+
+def solve(tol: float, max_seconds: float, path: str) -> Solved:
+    game = bs.load_game("bidding_war", battles=1)
+    start = time.perf_counter()
+    solution = bs.solve(game, tol=tol, max_seconds=max_seconds, progress=False)
+    seconds = time.perf_counter() - start
+    solution.save(path)
+    assert solution.bounds is not None
+    return Solved(seconds, solution.bounds, Path(path).stat().st_size / 1e6)
+
+
+def answers(path: str) -> dict[str, list[float]]:
+    """Ask a loaded solution about random deals, against an equilibrium and a haphazard bidder.
+
+    Returns:
+        Each answer's milliseconds, and the EV that its mix loses under its own beliefs.
+    """
+    solution, rng = bs.load_solution(path, progress=False), np.random.default_rng(0)
+    found: defaultdict[str, list[float]] = defaultdict(list)
+
+    def ask(kind: str, **situation: Any) -> bs.Advice:
+        start = time.perf_counter()
+        advice = solution.recommend(**situation)
+        found["milliseconds"].append(1e3 * (time.perf_counter() - start))
+        loss = sum(entry.probability * entry.ev_loss for entry in advice.actions)
+        found[f"{kind} {'off' if advice.note else 'on'} the path"].append(loss)
+        return advice
+
+    for deal in range(DEALS):
+        cards = rng.permutation(solution.game.params["deck"])[:6].tolist()
+        ask("guess", card=cards[0])
+        ask("guess", card=cards[1], guesses=[int(rng.integers(2, 21))])
+        bids: list[int] = []
+        while 2 < cards[0] + cards[1] < 20:
+            seat = len(bids) % 2
+            if seat == deal % 3:
+                bid = bids[-1] + int(rng.geometric(0.4)) if bids else int(rng.integers(15, 30))
+            else:
+                hand = cards[2 + 2 * seat : 4 + 2 * seat]
+                shown = {"card": cards[seat], "opponent_card": cards[1 - seat]}
+                bid = ask("bid", **shown, war_cards=hand, bids=bids).sample(rng)
+            if bid == "call" or bid > 36:
+                break
+            bids.append(bid)
+    return dict(found)
+
+
+def help_seconds() -> float:
+    return statistics.median(_command("--help") for _ in range(7))
+
+
+def first_run_seconds() -> float:
+    """Time the main job with no compiled kernel in the cache."""
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["NUMBA_CACHE_DIR"] = cache
+        return _command("solve", "bidding_war", "-p", "battles=1")
+
+
+def _command(*words: str) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "bluffsolve", *words], check=True, capture_output=True)
+    return time.perf_counter() - start

@@ -1,0 +1,101 @@
+"""Measures bluffsolve against its targets and its peers. Run it on an idle machine.
+
+python benchmarks/run.py [engine] [battle]
+"""
+
+import importlib.util
+import multiprocessing
+import resource
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+GAMES = (
+    "leduc_poker",
+    "liars_dice",
+    "goofspiel(num_cards=5,imp_info=true,points_order=descending)",
+)
+
+
+def alone(job: Callable[..., T], *args: Any) -> tuple[T, float]:
+    """Run a job in a fresh process. Return its result and the peak of that process, in MB."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job, *args).result(), pool.submit(_peak_megabytes).result()
+
+
+def _peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+def report(what: str, measured: str, target: str = "", met: bool | None = None) -> None:
+    verdict = {None: "", True: "met", False: "MISSED"}[met]
+    print(f"  {what:<44}{measured:<36}{target:<16}{verdict}".rstrip(), flush=True)
+
+
+def engine() -> None:
+    import peers
+
+    def ratio(what: str, theirs: float, ours: float, target: int) -> None:
+        report(what, f"{theirs / ours:,.0f} times faster", f"{target:,}", theirs / ours >= target)
+
+    def timed(name: str, job: Callable[[str], peers.Timing], game: str) -> peers.Timing:
+        timing, peak = alone(job, game)
+        measured = f"{timing.solving:.4g} s ({timing.whole:.3g} s), {peak:.0f} MB"
+        report(f"{name}, {timing.method}", measured, f"gap {timing.nash_conv:.2g}")
+        return timing
+
+    for game in GAMES:
+        print(f"{game}: solving to NashConv {peers.TOL} (with reading the game), peak memory")
+        theirs = timed("OpenSpiel", peers.openspiel, game)
+        ours = timed("bluffsolve", peers.bluffsolve, game)
+        ratio("solving, against OpenSpiel", theirs.solving, ours.solving, 1000)
+        ratio("with our walk, against OpenSpiel's solving", theirs.solving, ours.whole, 50)
+        if importlib.util.find_spec("LiteEFG"):
+            best = timed("LiteEFG", peers.liteefg, game)
+            ratio("solving, against LiteEFG", best.solving, ours.solving, 100)
+        else:
+            report("solving, against LiteEFG", "not measured: install '.[bench]'")
+
+
+def battle() -> None:
+    import battle as jobs
+
+    print("command line")
+    seconds, _ = alone(jobs.help_seconds)
+    report("bluffsolve --help", f"{seconds:.2f} s", "0.5 s", seconds <= 0.5)
+    report("the main job, kernels not yet compiled", f"{alone(jobs.first_run_seconds)[0]:.0f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/battle.bluff"
+        alone(jobs.solve, 1.0, 60, path)  # compiles the kernels, if need be
+        for tol, limit in ((0.03, 60), (0.012, 60), (0.005, 600)):
+            print(f"the real battle with unlimited wars, to tol={tol}")
+            (seconds, (low, high), size), peak = alone(jobs.solve, tol, limit, path)
+            report("interval", f"{low:.4f} to {high:.4f}", f"{tol} wide", high - low <= tol)
+            report("time", f"{seconds:.0f} s", f"{limit} s", seconds <= limit)
+            report("peak memory", f"{peak:.0f} MB", "2,000 MB", peak <= 2000)
+            report("file", f"{size:.0f} MB")
+            found, _ = alone(jobs.answers, path)
+            median, slow = np.percentile(found.pop("milliseconds"), [50, 99])
+            report(
+                "an answer: median, 99th percentile",
+                f"{median:.2f}, {slow:.2f} ms",
+                "1 ms",
+                slow < 1,
+            )
+            for kind, losses in sorted(found.items()):
+                measured = f"{np.mean(losses):.3f}, {np.percentile(losses, 99):.2f} cards"
+                report(f"EV loss of a {kind}: mean, 99th", measured)
+
+
+if __name__ == "__main__":
+    parts = {"engine": engine, "battle": battle}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"Unknown part {unknown.pop()!r}. Choose from: {', '.join(parts)}.")
+    for name in sys.argv[1:] or parts:
+        parts[name]()
