@@ -5,14 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bluffsolve.analysis.archive import damaged, read_archive
 from bluffsolve.analysis.battle.play import BattlePlay
 from bluffsolve.analysis.solution import Play, Solution
-from bluffsolve.analysis.storage import restore_battle, restore_tree
+from bluffsolve.analysis.storage import other_rules, restore_battle, restore_tree
 from bluffsolve.analysis.tree_play import TreePlay
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.errors import FileError
-from bluffsolve.games.protocol import Game
+from bluffsolve.games.protocol import Game, span
+from bluffsolve.solver.best_response import EXACT
 from bluffsolve.solver.budget import Budget, Watcher
 from bluffsolve.solver.tree import compile_game
 
@@ -35,7 +38,7 @@ def load(
             bounds = None if bounds is None else (float(bounds[0]), float(bounds[1]))
             by_subgames = details["kind"] == "battle"
         play: Play
-        if by_subgames and isinstance(game, BiddingWar):
+        if by_subgames and bounds and isinstance(game, BiddingWar):
             with _reading(path):
                 answer = restore_battle(game.rules, method, bounds, details, arrays)
             play = BattlePlay(game.rules, answer)
@@ -44,6 +47,12 @@ def load(
             tree = compile_game(game, budget)
             with _reading(path):
                 play = TreePlay(tree, restore_tree(tree, method, details, arrays))
+                found = play.answer.certificate
+                drift = np.subtract(
+                    [*found.value, found.nash_conv], [*header["value"], header["nash_conv"]]
+                )
+            if np.abs(drift).max() > EXACT * span(game):
+                raise other_rules(game, "in their payoffs or chances")
     with _reading(path):
         return Solution(
             game=game,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from bluffsolve.analysis.archive import Arrays
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.errors import FileError
+from bluffsolve.games.protocol import Game
 from bluffsolve.solver.battle.bid_tree import BidTree
 from bluffsolve.solver.battle.guesses import Guesses, Guessing
 from bluffsolve.solver.battle.plan import WarPlan
@@ -48,10 +49,7 @@ def restore_tree(tree: Tree, method: str, details: Details, arrays: Arrays) -> A
     for seat, key, actions in zip(tree.seats.tolist(), tree.keys, tree.actions, strict=True):
         start, saved = stored.get((seat, key), (0, None))
         if saved != [_plain(action) for action in actions]:
-            raise FileError(
-                f"The saved strategy is for other rules than {tree.game!r} has now: they differ "
-                f"at {key!r}. Load it with the game that it was solved for."
-            )
+            raise other_rules(tree.game, f"at {key!r}")
         order += range(start, start + len(actions))
 
     def by_sequence(name: str) -> NDArray[np.float64]:
@@ -102,6 +100,7 @@ def restore_battle(
         tree = BidTree(parents, bids.astype(np.int64))
         _require(tree.covers(wars[key], owner))
         weights = _checked(arrays[f"plan{place}/weights"], (len(tree), len(wars[key].sums)))
+        _require(np.maximum.reduceat(weights, tree.first[:-1][~tree.is_leaf]).all())
         plans[key, owner] = WarPlan(
             tree=tree,
             weights=weights,
@@ -120,6 +119,13 @@ def restore_battle(
     )
     low, high = bounds
     return BattleAnswer(guessing=(first, second), plans=plans, bounds=(low, high), method=method)
+
+
+def other_rules(game: Game, where: str) -> FileError:
+    return FileError(
+        f"The saved strategy is for other rules than {game!r} has now: they differ {where}. "
+        "Load it with the game that it was solved for."
+    )
 
 
 def _plain(action: object) -> object:

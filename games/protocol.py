@@ -6,7 +6,7 @@ need no wrapper, which would cost more time than the walk itself.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.values import optional, read_all, text, whole
@@ -29,7 +29,7 @@ class State(Protocol):
     def chance_outcomes(self) -> Sequence[tuple[Action, float]]:
         """Return each outcome of a chance move with its probability."""
 
-    def child(self, action: Action, /) -> Self:
+    def child(self, action: Action, /) -> "State":
         """Return the state after an action or a chance outcome."""
 
     def returns(self) -> Sequence[float]:
@@ -73,7 +73,7 @@ class Game(ABC):
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         """Turn the keywords of `recommend` into a seat, if known, and its infoset's string."""
         readers = {"seat": optional(whole(0, self.players - 1)), "history": text}
-        values = read_all("situation keyword", situation, readers, SituationError)  # type: ignore[arg-type]
+        values = read_all("situation keyword", situation, readers, SituationError)
         if "history" not in values:
             raise SituationError(
                 f"Describe a situation of {self.name} with history: the information-state "

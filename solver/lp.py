@@ -48,7 +48,8 @@ def maximin(form: SequenceForm, player: int, budget: Budget) -> Floats:
     """
     (own, own_flow), (other, other_flow) = _flow(form, player), _flow(form, 1 - player)
     weights = form.weights[player] / (np.abs(form.weights[player]).max() or 1.0)
-    places = tuple(form.leaves[:, seat].astype(np.int64) for seat in (1 - player, player))
+    leaves = form.leaves.astype(np.int64)
+    places = leaves[:, 1 - player], leaves[:, player]
     payoffs = csr_array((weights, places), shape=(form.sequences,) * 2)[other][:, own]
     highs = _programme(own_flow, other_flow, payoffs)
 

@@ -44,11 +44,10 @@ def pack(form: SequenceForm) -> tuple[Packing, Indices]:
     pack_starts = np.cumsum(np.concatenate([[head], counts[leaders] * DOUBLES]))
     first_slots = np.empty_like(counts)
     first_slots[order] = pack_starts[packs] + lanes
-    slots = np.arange(form.sequences)
-    slots[players:] = slots[players:] * DOUBLES + np.repeat(
+    slots = np.arange(form.sequences, dtype=np.uint32)
+    slots[players:] = np.arange(players, form.sequences) * DOUBLES + np.repeat(
         first_slots - starts[:-1] * DOUBLES, counts
     )
-    slots = slots.astype(np.uint32)
     parents = np.full(len(leaders) * DOUBLES, players, dtype=np.uint32)
     parents[packs * DOUBLES + lanes] = slots[form.parents[order]]
 

@@ -49,7 +49,8 @@ def measure(game: Game) -> Size:
     """
     rng, states = random.Random(0), [game.new_initial_state()]
     level, total, exact = 1.0, 1.0, True
-    paces, payoff_sums = [], []
+    paces: list[float] = []
+    payoff_sums: list[float] = []
     for _ in range(MOST_MOVES):
         start = time.perf_counter()
         moves = [(state, move) for state in states for move in branches(state)]

@@ -43,7 +43,7 @@ class Tree:
     @cached_property
     def leaf_numbers(self) -> Ints:
         """For a history that is a leaf, its row in `payoffs`."""
-        return np.cumsum(self.codes == LEAF) - 1
+        return np.asarray(np.cumsum(self.codes == LEAF) - 1)
 
     def children(self, history: int) -> list[int]:
         found, child = [], history + 1

@@ -164,4 +164,4 @@ class WarPlay:
             return probabilities
         places = np.maximum(plan.tree.bids[children] - claims[0], 0)
         probabilities[places] = plan.weights[children, hand]
-        return probabilities / probabilities.sum()
+        return probabilities / float(probabilities.sum())

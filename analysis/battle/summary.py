@@ -66,7 +66,7 @@ class Summary:
             f"{percent(self.war_rate)} of these go to war"
         )
         if self.war_bluff_rate is not None:
-            bluffs += f", where an estimated {self.war_bluff_rate:.0%} of the bids are bluffs"
+            bluffs += f", where an estimated {percent(self.war_bluff_rate)} of the bids are bluffs"
         parts.append(paragraph(bluffs + "."))
         return "\n\n".join(parts)
 

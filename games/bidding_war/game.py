@@ -53,15 +53,17 @@ class BiddingWar(Game):
         return first_state(self.rules)
 
     def how_to_shrink(self) -> str:
-        smaller = "a smaller deck (such as deck=1,1,2,2,3,3) and max_bids=2"
         if self.players > 2:
             return (
                 "Use players=2 with battles=1, or for more players a reduction such as "
                 "deck=1,1,1,2,2,2,3,3,3 with battles=1 and max_bids=2."
             )
         if self.rules.battles != 1:
-            return f"Use battles=1 to solve one battle at full size, or {smaller}."
-        return f"Use the method 'auto', or {smaller}."
+            return (
+                "Only one battle can be solved at full size so far: use battles=1. "
+                "For several, use a reduction such as deck=1,1,2,2,3,3 with max_bids=1."
+            )
+        return "Use the method 'auto', or a reduction such as deck=1,1,2,2,3,3."
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         found = read_situation(self.rules, situation)

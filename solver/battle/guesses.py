@@ -81,4 +81,4 @@ class Guesses:
     def war_chances(self, first: Floats, second: Floats) -> Floats:
         """Return the chance that each war is fought."""
         fought = np.einsum("ag,bgh,abgh->ab", first, second, self._ties) * self.deals
-        return np.bincount(self._war_of.ravel(), fought.ravel(), minlength=len(self.wars))
+        return np.bincount(self._war_of.ravel(), fought.ravel(), len(self.wars)).astype(np.float64)

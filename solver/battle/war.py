@@ -34,7 +34,7 @@ class War:
     def truth(self) -> Floats:
         """The chance that each bid is true."""
         totals = np.bincount(self._totals.ravel(), self.joint.ravel(), minlength=self.bids)
-        return np.cumsum(totals[::-1])[::-1]
+        return np.cumsum(totals[::-1], dtype=np.float64)[::-1]
 
     @property
     def _totals(self) -> Ints:
@@ -68,6 +68,6 @@ def make_war(rules: Rules, key: WarKey) -> War:
         hands = {pair: sums.index(sum(pair)) for pair in pairs}
     ordered = np.array([hands[min(x, y), max(x, y)] for x in values for y in values])
     deals = (ordered[:, None] * len(sums) + ordered).ravel()
-    joint = np.bincount(deals, ways.ravel() / ways.sum()).reshape(len(sums), len(sums))
+    joint = np.bincount(deals, ways.ravel()).reshape(len(sums), len(sums)) / ways.sum()
     bids = len(rules.bids)
     return War(bids, min(rules.max_bids or bids, bids), hands, np.array(sums) - lowest, joint)
