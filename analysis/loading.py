@@ -42,7 +42,7 @@ def load(
             with _reading(path):
                 answer = restore_battle(game.rules, method, bounds, details, arrays)
             play = BattlePlay(game.rules, answer)
-            play.warm_up()
+            play.warm_up(budget)
         else:
             tree = compile_game(game, budget)
             with _reading(path):

@@ -122,12 +122,16 @@ class Solution:
 
     def __str__(self) -> str:
         def written(value: float) -> str:
-            return amount(value, span(self.game), 7 if self.nash_conv < 1e-3 else 4)
+            return amount(
+                value, span(self.game), 7 if self.nash_conv < 1e-5 * span(self.game) else 4
+            )
 
         ending = "" if self.converged else ", and stopped before it reached tol"
         lines = [f"{self.game!r}: solved by {self.method} in {self.seconds:.1f} s{ending}"]
         if self._summary:
-            lines.append(f"Value of guessing first: {written(self.value[0])}")
+            rules = self._summary.game.rules
+            unit = " cards" if (rules.payoff, rules.stake) == ("cards", 1) else ""
+            lines.append(f"Value of guessing first: {written(self.value[0])}{unit}")
         if not self._summary or self.game.players > 2:
             lines.append(f"Value by seat: {', '.join(map(written, self.value))}")
         if self.bounds:

@@ -65,7 +65,7 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
         start = earlier.answer if isinstance(earlier, BattlePlay) else None
         battle = solve_battle(game.rules, route.in_wars, budget, seed, start)
         play, method = BattlePlay(game.rules, battle), battle.method
-        play.warm_up()
+        play.warm_up(budget)
         middle = sum(battle.bounds) / 2
         value: tuple[float, ...] = (middle, -middle)
         bounds: tuple[float, float] | None = battle.bounds

@@ -61,7 +61,7 @@ def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
     # No value needs more than ASCII, so a comment in a legacy encoding does no harm.
     text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
     try:
-        stated = tomllib.loads("\n".join(text.splitlines()))
+        stated = tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FileError(f"{path} is not valid TOML: {error}. Correct it there.") from None
     keys = [key for key in stated if canonical(key) == "game"]

@@ -86,9 +86,13 @@ def solve(
     if dry_run:
         _show(route_for(opened, request), as_json)
         return
-    solution = front.solve(
-        opened, method, tol=tol, max_seconds=max_seconds, seed=seed, progress=True
-    )
+    try:
+        solution = front.solve(
+            opened, method, tol=tol, max_seconds=max_seconds, seed=seed, progress=True
+        )
+    except KeyboardInterrupt:
+        print("Stopped with no certified strategy. Nothing was saved.", file=sys.stderr)
+        raise
     try:
         if out:
             solution.save(out)

@@ -116,7 +116,7 @@ def _learn(
                 learner.step(count)
                 pace = (time.perf_counter() - start) / count
                 batch = max(int(min(_STEP_SECONDS, max(budget.remaining, 0.0)) / pace), 1)
-                if budget.spent:
+                if budget.spent and best:  # the first few iterations cost less than the walk did
                     break
                 budget.report(method)
             profile = form.normalised(learner.average())

@@ -298,7 +298,7 @@ def test_a_situation_is_checked_before_any_solving():
 
 
 def test_the_summary_counts_what_playing_the_advice_gives():
-    game = bidding_war(deck=[1, 1, 1, 1, 2, 3, 4, 4, 4], battles=1, max_bids=2)
+    game = bidding_war(deck=[1, 1, 2, 2, 3, 3, 4, 4, 4, 4], battles=1, max_bids=2)
     solution, counts = bs.solve(game), Counter()
     open_states = [(game.new_initial_state(), 1.0)]
     while open_states:
@@ -317,4 +317,4 @@ def test_the_summary_counts_what_playing_the_advice_gives():
     assert min(counts[0] + counts[1], counts["war"]) > 0.001
     assert summary["bluff_rate"] == pytest.approx([counts[0], counts[1]])
     assert summary["war_rate"] == pytest.approx(counts["wars"])
-    assert summary["war_bluff_rate"] == pytest.approx(counts["war"] / counts["bids"], abs=0.02)
+    assert summary["war_bluff_rate"] == pytest.approx(counts["war"] / counts["bids"], rel=0.1)

@@ -14,6 +14,7 @@ from bluffsolve.solver.battle.guesses import Guesses
 from bluffsolve.solver.battle.solve import BattleAnswer
 from bluffsolve.solver.battle.war import WarKey, make_war, war_key
 from bluffsolve.solver.battle.wars import Plans, war_bounds
+from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.refine import NEVER, drop_dominated
 
 _RARE_BIDS = 1e-4  # of all wars fought
@@ -39,10 +40,12 @@ class BattlePlay:
         self._expected = (self._sure[0] - self._sure[1]) / 2
         self._places = {value: place for place, value in enumerate(rules.counts)}
 
-    def warm_up(self) -> None:
-        """Do now the work that the first question about each war would otherwise wait for."""
+    def warm_up(self, budget: Budget) -> None:
+        """Do now, as time allows, what the first question about each war would wait for."""
         for war in self._wars.values():
             war.warm_up()
+            if budget.spent:
+                break
         self.decide({"card": self.rules.deck[0]})
 
     def war_bluff_rate(self, threshold: float) -> float | None:

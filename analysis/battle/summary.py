@@ -59,11 +59,11 @@ class Summary:
                 "Second guess, by card and first guess (~ marks the likeliest of a mix):\n"
                 + table(("card", *(f"v {guess}" for guess in faced)), replies)
             )
-        rates = (f"seat {seat} in {percent(rate)}" for seat, rate in enumerate(self.bluff_rates))
+        rates = (f"seat {seat} {percent(rate)}" for seat, rate in enumerate(self.bluff_rates))
         bluffs = (
             f"A bluff (*) is a claim under {BLUFF_THRESHOLD:.0%} likely by one's own cards. "
-            f"Guesses are bluffs for {' and for '.join(rates)} of first battles. "
-            f"{percent(self.war_rate)} of these go to war"
+            f"Share of guesses in the first battle that are bluffs: {', '.join(rates)}. "
+            f"{percent(self.war_rate)} of first battles go to war"
         )
         if self.war_bluff_rate is not None:
             bluffs += f", where an estimated {percent(self.war_bluff_rate)} of the bids are bluffs"

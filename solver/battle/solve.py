@@ -64,7 +64,9 @@ def solve_battle(
         if not method.grown:
             return answer(wars.solve_completely(method.name, tol, method.fall_back))
         wars.begin()
+        before = budget.seconds
         best = answer(method.name)
+        budget.max_seconds -= budget.seconds - before  # leave time to solve the guesses once more
         while best.gap > budget.tol and not budget.spent:
             budget.report(workers.stage, best.gap)
             # The gap is at most each war's, times its chance between these two strategies.
