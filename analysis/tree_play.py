@@ -12,7 +12,7 @@ from bluffsolve.games.errors import SituationError, shown
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.best_response import best_values
 from bluffsolve.solver.engine import Answer
-from bluffsolve.solver.refine import NEVER
+from bluffsolve.solver.slips import NEVER
 from bluffsolve.solver.tree import Tree
 
 _OFF_PATH = (

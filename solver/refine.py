@@ -9,19 +9,19 @@ from dataclasses import replace
 import numpy as np
 from numba import njit
 
-from bluffsolve.solver.arrays import Flags, Floats, Indices, Ints
+from bluffsolve.solver.arrays import Floats, Indices, Ints
 from bluffsolve.solver.best_response import best_values, certify
 from bluffsolve.solver.engine import Answer
+from bluffsolve.solver.slips import NEVER, after_other_slips, after_own_slips
 from bluffsolve.solver.tree import Codes, Tree
 from bluffsolve.solver.walk import LEAF
 
-NEVER = 1e-5  # a move that is less likely than this counts as never made
 _TREMBLE = 1e-9
 _ROUNDING = 1e-12
 
 
 def refine(tree: Tree, answer: Answer, tol: float) -> Answer:
-    """Play a best response after one's own slip, and no dominated action anywhere."""
+    """Play a best reply after a slip, and no dominated action anywhere."""
     form = tree.form
     trembling = form.plan(answer.expected) + _TREMBLE * form.plan(form.uniform())
     answer = replace(answer, expected=form.normalised(trembling))
@@ -33,10 +33,11 @@ def refine(tree: Tree, answer: Answer, tol: float) -> Answer:
         good = found.nash_conv <= allowed
         return replace(answer, profile=profile, certificate=found) if good else answer
 
+    if answer.method != "lp" and len(form.parents):  # the LP has answered the others' slips
+        slack = max(tol - answer.certificate.nash_conv, 0.0) / 2
+        answer = keep_if_no_worse(answer, after_other_slips(form, answer.profile, values, slack))
     for never in (0.0, NEVER):
-        profile, slipped = answer.profile.copy(), np.zeros(form.sequences, dtype=bool)
-        _answer_own_slips(form.starts, form.parents, never, values, slipped, profile)
-        answer = keep_if_no_worse(answer, profile)
+        answer = keep_if_no_worse(answer, after_own_slips(form, answer.profile, values, never))
 
     profile = answer.profile.copy()
     order = np.argsort(tree.codes, kind="stable")
@@ -83,21 +84,6 @@ def drop_dominated(worst: Floats, best: Floats, values: Floats, probabilities: F
             probabilities[better] = min(probabilities[better] + probabilities[action], 1.0)
             probabilities[action] = 0.0
             action = better
-
-
-@njit(cache=True, nogil=True)
-def _answer_own_slips(
-    starts: Indices, parents: Indices, never: float, values: Floats, slipped: Flags, profile: Floats
-) -> None:
-    for infoset in range(len(parents)):
-        first, stop, parent = starts[infoset], starts[infoset + 1], parents[infoset]
-        if slipped[parent] or profile[parent] <= never:
-            best = first
-            for sequence in range(first, stop):
-                slipped[sequence], profile[sequence] = True, 0.0
-                if values[sequence] > values[best]:
-                    best = sequence
-            profile[best] = 1.0
 
 
 @njit(cache=True, nogil=True)

@@ -318,3 +318,16 @@ def test_the_summary_counts_what_playing_the_advice_gives():
     assert summary["bluff_rate"] == pytest.approx([counts[0], counts[1]])
     assert summary["war_rate"] == pytest.approx(counts["wars"])
     assert summary["war_bluff_rate"] == pytest.approx(counts["war"] / counts["bids"], rel=0.1)
+
+
+@pytest.mark.parametrize("method", ["lp", "dcfr"])
+def test_the_generic_path_answers_a_slip_well(method):
+    game = bidding_war(deck=[1, 1, 2, 2, 3, 3, 4, 4], battles=1, max_bids=1)
+    solution, losses = bs.solve(game, method, tol=1e-3), []
+    for card in range(1, 5):
+        for guess in range(2, 9):
+            advice = solution.recommend(card=card, guesses=guess)
+            if advice.note:
+                losses.append(max(entry.ev for entry in advice.actions) - mean_ev(advice))
+    assert len(losses) >= 8
+    assert max(losses) < 0.01

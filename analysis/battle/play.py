@@ -15,7 +15,8 @@ from bluffsolve.solver.battle.solve import BattleAnswer
 from bluffsolve.solver.battle.war import WarKey, make_war, war_key
 from bluffsolve.solver.battle.wars import Plans, war_bounds
 from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.refine import NEVER, drop_dominated
+from bluffsolve.solver.refine import drop_dominated
+from bluffsolve.solver.slips import NEVER
 
 _RARE_BIDS = 1e-4  # of all wars fought
 _SLIP = (
