@@ -132,17 +132,20 @@ def _iterate(
 def _add_matrix_earnings(other: int, packing: Packing, plan: Floats, earnings: Floats) -> None:
     """Add what is earned against the other player's plan, skipping the many unplayed sequences."""
     rows, columns, entries = packing.rows, packing.columns, packing.entries
-    for entry in range(rows[other], rows[other + 1]):
-        earnings[columns[entry]] += entries[entry]
+
+    def add(slot: np.uint64) -> None:
+        reach = spread(plan[slot])
+        for block in range(rows[slot], rows[slot + np.uint64(1)]):
+            column = columns[block]
+            store(earnings, column, load(earnings, column) + reach * load(entries, block * DOUBLES))
+
+    add(np.uint64(other))
     first, stop = packing.starts[packing.owned[other]], packing.starts[packing.owned[other + 1]]
     for row in range(first, stop, DOUBLES):
         played = above(load(plan, row), spread(0.0))
         while played:
-            slot = np.uint64(row + lowest_bit(played))
+            add(np.uint64(row + lowest_bit(played)))
             played &= played - 1
-            reach = plan[slot]
-            for entry in range(rows[slot], rows[slot + np.uint64(1)]):
-                earnings[columns[entry]] += reach * entries[entry]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

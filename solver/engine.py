@@ -127,6 +127,6 @@ def _learn(
             if _gap(best) <= tol or budget.spent or learner.iterations - began >= iterations:
                 break
             # Measure again where a gap that falls as 1/t^2 would reach tol: it seldom falls faster.
-            growth = min(max(math.sqrt(found.nash_conv / tol) - 1, 0.05), 1.0)
+            growth = min(max(math.sqrt(found.nash_conv / tol) - 1, 0.05), 2.0)
             wanted = max(min(int(learner.iterations * growth), 20 * batch), 4)
     return replace(best, method=method, memory=learner.memory())

@@ -121,6 +121,11 @@ def add_leaf_earnings(
     player: int, leaves: Indices, weights: Floats, plan: Floats, earnings: Floats
 ) -> None:
     """Add to `earnings` what each of a player's sequences earns against any number of others."""
+    if leaves.shape[1] == 2:  # without the inner loop, this takes half the time
+        own, others, paid = leaves[:, player], leaves[:, 1 - player], weights[player]
+        for leaf in range(len(leaves)):
+            earnings[own[leaf]] += paid[leaf] * plan[others[leaf]]
+        return
     for leaf in range(len(leaves)):
         earned = weights[player, leaf]
         for other in range(leaves.shape[1]):

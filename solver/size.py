@@ -15,7 +15,7 @@ from bluffsolve.solver.walk import branches
 
 MOST_HISTORIES = 30_000_000
 MOST_MOVES = 2_000  # in one history
-BYTES_PER_HISTORY = 200
+BYTES_PER_HISTORY = 400
 # The walk cannot stop early and still answer, so it may overrun max_seconds by this much.
 WALK_GRACE_SECONDS = 10.0
 _SAMPLE = 200
