@@ -112,7 +112,7 @@ class Route:
 
 def choose_route(game: Game, request: Request, by_subgames: bool | None = None) -> Route:
     """Choose a route. `by_subgames` forces its kind, so that a solution can be continued."""
-    method = request.method
+    method, continued = request.method, by_subgames is not None
     if method == "lp" and game.players != 2:
         raise SolverError(
             f"The LP solves two-player games only, and {game!r} has {game.players} players. "
@@ -127,7 +127,8 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
         if by_subgames:
             return _battle_route(game, request, size, tight)
 
-    check_size(game, size, request.max_seconds or math.inf)
+    if not continued:
+        check_size(game, size, request.max_seconds or math.inf)
     if method == "auto":
         most = LP_IF_TIGHT if tight else LP_BY_DEFAULT if request.tol is None else LP_ALWAYS
         fits = game.players == 2 and size.constant_sum and size.histories <= most

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from bluffsolve.analysis.advice import Advice, make_advice
 from bluffsolve.analysis.battle.play import BattlePlay, WarPlay
@@ -28,7 +29,14 @@ def route_for(subject: Game | Solution, request: Request) -> Route:
 def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solution:
     budget = Budget(watcher=watcher)
     with budget.running():
-        return _solve(route_for(subject, request), subject, budget)
+        route = route_for(subject, request)
+        if (
+            isinstance(subject, Solution)
+            and request.method == "auto"
+            and subject.nash_conv <= route.aim
+        ):
+            return replace(subject, converged=True)
+        return _solve(route, subject, budget)
 
 
 def recommend(
@@ -63,9 +71,10 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
     play: Play
     if route.in_wars and isinstance(game, BiddingWar):
         start = earlier.answer if isinstance(earlier, BattlePlay) else None
-        battle = solve_battle(game.rules, route.in_wars, budget, seed, start)
-        play, method = BattlePlay(game.rules, battle), battle.method
-        play.warm_up(budget)
+        with budget.interruptible():
+            battle = solve_battle(game.rules, route.in_wars, budget, seed, start)
+            play, method = BattlePlay(game.rules, battle), battle.method
+            play.warm_up(budget)
         middle = sum(battle.bounds) / 2
         value: tuple[float, ...] = (middle, -middle)
         bounds: tuple[float, float] | None = battle.bounds
@@ -82,7 +91,8 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
             fall_back=route.request.method == "auto",
         )
         with budget.interruptible():
-            answer = refine(tree, answer, route.aim)
+            before = known.answer.certificate.nash_conv if known else math.inf
+            answer = refine(tree, answer, min(route.aim, before))
         play, method, found = TreePlay(tree, answer), answer.method, answer.certificate
         value, bounds, nash_conv = found.value, found.bounds, found.nash_conv
     return Solution(

@@ -86,4 +86,6 @@ def _checked(game: object) -> Game | Solution:
         raise ParameterError(
             f"{shown(game)} is not a game. Make one with load_game, or subclass bluffsolve.Game."
         )
+    if isinstance(game, Game) and not (hasattr(game, "name") and getattr(game, "players", 0) > 0):
+        raise ParameterError(f"Give {type(game).__name__} a name and a number of players.")
     return game

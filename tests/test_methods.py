@@ -159,6 +159,7 @@ def test_continuing_leaves_the_first_solution_alone(leduc):
     assert bs.solve(rough, "lp").quality == "exact"
     assert bs.solve(rough, "mccfr", tol=1e-6, max_seconds=1e-9).nash_conv <= rough.nash_conv + 1e-12
     assert rough.profile() == before
+    assert bs.solve(rough, tol=0.5).profile() == before
 
 
 @pytest.mark.parametrize(
@@ -179,3 +180,5 @@ def test_bad_options(kuhn, options, words):
 def test_a_name_is_not_a_game():
     with pytest.raises(bs.BluffsolveError, match="load_game"):
         bs.solve("bidding_war")
+    with pytest.raises(bs.BluffsolveError, match="number of players"):
+        bs.solve(Toy(pay(), players=0))
