@@ -70,6 +70,10 @@ class Game(ABC):
         """Say which parameters would make a game that is too large smaller."""
         return "Choose smaller parameters."
 
+    def check_situation(self, situation: Mapping[str, object]) -> None:
+        """Refuse keywords of `recommend` that describe no decision."""
+        self.locate(situation)
+
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         """Turn the keywords of `recommend` into a seat, if known, and its infoset's string."""
         readers = {"seat": optional(whole(0, self.players - 1)), "history": text}
@@ -90,7 +94,7 @@ class Game(ABC):
         return None
 
     def hidden(self, state: Any, seat: int) -> Hashable:
-        """Return what the other seats hold. Beliefs are probabilities of these values."""
+        """Return what the other seats hold, or None. Beliefs are probabilities of these values."""
         others = (other for other in range(self.players) if other != seat)
         return " / ".join(state.information_state_string(other) for other in others)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.payoffs import margin_payoffs, win_payoffs
 from bluffsolve.games.values import (
     Parameter,
     decoded,
@@ -128,13 +129,8 @@ class Rules:
 
     def payoffs(self, scores: Sequence[int]) -> tuple[float, ...]:
         """Pay each seat, given the cards that it holds at the end."""
-        seats, total, best = self.players, sum(scores), max(scores)
-        if self.payoff == "cards":
-            return tuple(self.stake * (seats * score - total) / (seats - 1) for score in scores)
-        share = 1 / scores.count(best)
-        return tuple(
-            self.stake * (seats * share * (score == best) - 1) / (seats - 1) for score in scores
-        )
+        paid = margin_payoffs(scores) if self.payoff == "cards" else win_payoffs(scores)
+        return tuple(self.stake * payoff for payoff in paid)
 
 
 def closest(guesses: Sequence[int], total: int) -> list[int]:

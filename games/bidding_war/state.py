@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from bluffsolve.games.base_state import BaseState
 from bluffsolve.games.bidding_war.rules import CALL, Rules, closest
 from bluffsolve.games.bidding_war.table import STACK, Cards, Draw, Table
-from bluffsolve.games.errors import SituationError, shown
-from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
+from bluffsolve.games.protocol import TERMINAL, Action
 
 Event = tuple[int, str]  # who sees it, and its word in a history
 EVERYONE = -1
@@ -36,34 +36,17 @@ class Battle:
 
 
 @dataclass(frozen=True, slots=True)
-class Phase:
-    """What every state has, and what it answers where its phase has no such move."""
+class Phase(BaseState):
+    """What every state has."""
 
     battle: Battle
     events: tuple[Event, ...]
-
-    def current_player(self) -> int:
-        return CHANCE
-
-    def legal_actions(self) -> Sequence[Action]:
-        return ()
-
-    def chance_outcomes(self) -> Outcomes:
-        return ()
-
-    def child(self, action: Action, /) -> Any:
-        raise SituationError(f"The game is over, so {shown(action)} cannot be played.")
 
     def returns(self) -> Sequence[float]:
         return (0.0,) * self.battle.rules.players
 
     def information_state_string(self, player: int, /) -> str:
         return " ".join([word for seat, word in self.events if seat in (EVERYONE, player)])
-
-    def _check(self, action: Action) -> None:
-        legal = self.legal_actions() or [outcome for outcome, _ in self.chance_outcomes()]
-        if action not in legal:
-            raise SituationError(f"{shown(action)} is not legal here. Choose from {list(legal)}.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,30 @@
+"""What a state answers where its phase has no such move."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.protocol import CHANCE, Action
+
+
+class BaseState:
+    __slots__ = ()
+
+    def current_player(self) -> int:
+        return CHANCE
+
+    def legal_actions(self) -> Sequence[Action]:
+        return ()
+
+    def chance_outcomes(self) -> Sequence[tuple[Any, float]]:
+        return ()
+
+    def child(self, action: Action, /) -> Any:
+        raise SituationError(f"The game is over, so {shown(action)} cannot be played.")
+
+    def _check(self, action: Action) -> None:
+        legal = self.legal_actions() or [outcome for outcome, _ in self.chance_outcomes()]
+        if not legal:
+            BaseState.child(self, action)
+        if action not in legal:
+            raise SituationError(f"{shown(action)} is not legal here. Choose from {list(legal)}.")

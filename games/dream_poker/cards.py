@@ -1,0 +1,85 @@
+"""Playing cards. A card is 4 * rank + suit, and a set of cards is an integer with those bits."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TypeGuard
+
+from bluffsolve.games.errors import shown
+from bluffsolve.games.values import decoded
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
+
+_PLAIN = str.maketrans("♣♦♥♠♧♢♡♤", 2 * SUITS, "\ufe0e\ufe0f\ufeff\u200b")
+_CARD = re.compile(r"(10|[2-9tjqka])\s?([cdhs])")
+_WORD = re.compile(r"[^\s,;+\[\]()'\"]+(?:\s[cdhs]\b)?")
+_BETWEEN_HANDS = re.compile(r"[/|;\n]|\bvs\b\.?", re.IGNORECASE)
+
+
+def cards_in(cards: int) -> list[int]:
+    """List a set's cards, lowest first."""
+    found = []
+    while cards:
+        found.append((cards & -cards).bit_length() - 1)
+        cards &= cards - 1
+    return found
+
+
+def set_of(cards: Iterable[int]) -> int:
+    return sum({1 << card for card in cards})
+
+
+def written(cards: int, between: str = " ") -> str:
+    """Name a set's cards, highest first."""
+    return between.join(NAMES[card] for card in reversed(cards_in(cards)))
+
+
+def read_cards(value: object) -> tuple[int, ...]:
+    """Read cards in the order given: `As Ks`, `AS,KS`, `AsKs`, `A♠ 10♥`, or a list of such."""
+    value = decoded(value)
+    if value is None or (isinstance(value, str) and value.lower() == "none"):
+        return ()
+    if _is_list(value):
+        return tuple(card for item in value for card in read_cards(item))
+    cards = []
+    for word in _WORD.findall(str(value).translate(_PLAIN).lower()):
+        if _CARD.sub("", word):
+            raise ValueError(f"cards such as As, 10h or K♦ ({shown(word)} is not one)")
+        for rank, suit in _CARD.findall(word):
+            cards.append(NAMES.index(rank.replace("10", "t").upper() + suit))
+    return tuple(cards)
+
+
+def read_card(value: object) -> int:
+    cards = read_cards(value)
+    if len(cards) != 1:
+        raise ValueError("one card, such as As, 10h or K♦")
+    return cards[0]
+
+
+def read_hands(value: object) -> tuple[tuple[int, ...], ...]:
+    """Read a list of hands, or text with a slash between them."""
+    value = decoded(value)
+    if _is_list(value):
+        return tuple(map(read_cards, value))
+    hands = [hand for hand in map(read_cards, _BETWEEN_HANDS.split(str(value))) if hand]
+    if len(hands) == 1:  # commas part the hands if they do not part the cards
+        parts = [part for part in map(read_cards, str(value).split(",")) if part]
+        if min(map(len, parts)) > 1:
+            return tuple(parts)
+    return tuple(hands)
+
+
+def read_ranks(value: object) -> str:
+    plain = decoded(value)
+    if _is_list(plain):
+        value = " ".join(map(str, plain))
+    ranks = re.sub(r"[\s,;'\"\[\]]", "", str(value).upper().replace("10", "T"))
+    if not ranks or not set(ranks) <= set(RANKS) or len(set(ranks)) < len(ranks):
+        raise ValueError(f"some of the ranks {RANKS}, each once")
+    return "".join(sorted(ranks, key=RANKS.index))
+
+
+def _is_list(value: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)

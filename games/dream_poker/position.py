@@ -1,0 +1,33 @@
+"""All that the rest of a hand depends on, between two turned cards."""
+
+from typing import NamedTuple
+
+PASS, REPLACE, BURY = "pass", "replace", "bury"
+
+
+class Position(NamedTuple):
+    hands: tuple[int, ...]
+    deck: int
+    rounds_left: int
+    vetoes: tuple[int, ...]
+
+    def without(self, card: int) -> "Position":
+        return Position(self.hands, self.deck & ~(1 << card), self.rounds_left, self.vetoes)
+
+    def after_veto(self, seat: int, veto: str) -> "Position":
+        left = (*self.vetoes[:seat], self.vetoes[seat] - 1, *self.vetoes[seat + 1 :])
+        return Position(self.hands, self.deck, self.rounds_left - (veto == BURY), left)
+
+    def after_win(self, seat: int, bid: int, turned: int) -> "Position":
+        hand = self.hands[seat] ^ (1 << bid) | (1 << turned)
+        hands = (*self.hands[:seat], hand, *self.hands[seat + 1 :])
+        return Position(hands, self.deck, self.rounds_left - 1, self.vetoes)
+
+    def after_stalemate(self) -> "Position":
+        return Position(self.hands, self.deck, self.rounds_left - 1, self.vetoes)
+
+    def askers(self) -> tuple[int, ...]:
+        """Return the seats that hold a veto, in the order in which they are asked."""
+        seats = len(self.hands)
+        order = ((self.rounds_left - 1 + step) % seats for step in range(seats))
+        return tuple(seat for seat in order if self.vetoes[seat])

@@ -1,0 +1,168 @@
+"""Dream poker's parameters, and the rulings that need no state."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from bluffsolve.games.dream_poker.cards import (
+    NAMES,
+    RANKS,
+    SUITS,
+    cards_in,
+    read_cards,
+    read_hands,
+    read_ranks,
+    set_of,
+)
+from bluffsolve.games.dream_poker.position import BURY, REPLACE, Position
+from bluffsolve.games.dream_poker.ranking import strength
+from bluffsolve.games.errors import BluffsolveError, ParameterError
+from bluffsolve.games.payoffs import win_payoffs
+from bluffsolve.games.values import Parameter, list_of, one_of, optional, whole
+
+# Each pair is a suit and one that it beats. Pairs that a chart leaves out go by rank.
+CHARTS = {"dream": ("sc", "sd", "cd", "ch", "dh", "hs"), "balanced": ("sc", "cd", "dh", "hs")}
+
+PARAMETERS = {
+    "ranks": Parameter(read_ranks, RANKS, "the ranks in the deck, in all four suits"),
+    "hand_size": Parameter(whole(1, 5), "5", "cards in a hand, 1 to 5"),
+    "rounds": Parameter(whole(1), "5", "rounds to play"),
+    "vetoes": Parameter(list_of(whole(0)), "1", "vetoes each, or one number a player"),
+    "chart": Parameter(one_of(*CHARTS), "dream", "which suit beats which; or 'balanced'"),
+    "players": Parameter(whole(2, 5), "2", "the number of seats, up to 5"),
+    "hands": Parameter(optional(read_hands), "dealt by chance", "such as 'As Ks/2c 2d'"),
+    "dead": Parameter(read_cards, "none", "cards already out of play"),
+    "coalition": Parameter(optional(list_of(whole(0))), "none", "seats that play as one team"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """One choice of parameters. Each is valid alone; this checks that they fit together."""
+
+    ranks: str = RANKS
+    hand_size: int = 5
+    rounds: int = 5
+    vetoes: tuple[int, ...] = (1,)
+    chart: str = "dream"
+    players: int = 2
+    hands: tuple[tuple[int, ...], ...] | None = None
+    dead: tuple[int, ...] = ()
+    coalition: tuple[int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "vetoes", self.per_seat(self.vetoes, ParameterError))
+        team = tuple(sorted(self.coalition or ()))
+        object.__setattr__(self, "coalition", team or None)
+        if team and not (1 < len(team) == len(set(team)) < self.players > team[-1]):
+            raise ParameterError(
+                f"coalition is {list(team)}, with players={self.players}. Name two or more "
+                "different seats, counting from 0, and leave at least one outside."
+            )
+        self.check_cards(self.hands, {"the dead cards": self.dead}, ParameterError)
+        left = self.deck.bit_count() - self.players * self.hand_size
+        if left < (needed := self.rounds + sum(self.vetoes)):
+            raise ParameterError(
+                f"The deck could run out: the hands leave {max(left, 0)} cards, and the rounds and "
+                f"vetoes may need {needed}. Use more ranks, or a smaller hand_size, rounds or "
+                "vetoes."
+            )
+
+    def per_seat(self, vetoes: Sequence[int], error: type[BluffsolveError]) -> tuple[int, ...]:
+        if len(vetoes) not in (1, self.players):
+            raise error(
+                f"vetoes has {len(vetoes)} numbers for {self.players} players. "
+                "Give one for all, or one a player."
+            )
+        return tuple(vetoes) * (self.players // len(vetoes))
+
+    def check_cards(
+        self,
+        hands: Sequence[Sequence[int]] | None,
+        others: Mapping[str, Sequence[int]],
+        error: type[BluffsolveError],
+    ) -> None:
+        """Refuse a hand of the wrong size, a card from another deck, or one in two places."""
+        if hands is not None and len(hands) != self.players:
+            raise error(
+                f"hands has {len(hands)} hand{'s' * (len(hands) != 1)} for {self.players} players. "
+                "Put a slash between two hands, or set the parameter players."
+            )
+        places = {f"seat {seat}'s hand": hand for seat, hand in enumerate(hands or ())}
+        for place, hand in places.items():
+            if len(hand) != self.hand_size:
+                raise error(
+                    f"S{place[1:]}, {' '.join(NAMES[card] for card in hand[:9]) or 'empty'}, has "
+                    f"{len(hand)} cards, and a hand has {self.hand_size}. Correct it, or set the "
+                    "parameter hand_size."
+                )
+        seen: dict[int, str] = {}
+        for place, cards in (places | dict(others)).items():
+            for card in cards:
+                if NAMES[card][0] not in self.ranks:
+                    raise error(
+                        f"{NAMES[card]}, in {place}, is not in a deck with the ranks {self.ranks}. "
+                        "Correct it, or set the parameter ranks."
+                    )
+                if card in seen:
+                    both = f"in {seen[card]} and in" if seen[card] != place else "twice in"
+                    raise error(f"{NAMES[card]} is {both} {place}. Give each card once.")
+                seen[card] = place
+
+    @cached_property
+    def deck(self) -> int:
+        """The cards before the deal."""
+        cards = (card for card, name in enumerate(NAMES) if name[0] in self.ranks)
+        return set_of(cards) & ~set_of(self.dead)
+
+    @cached_property
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        """The seats that choose together. A side's first seat acts for it."""
+        team = self.coalition or ()
+        alone = [(seat,) for seat in range(self.players) if seat not in team]
+        return tuple(sorted([*alone, team] if team else alone))
+
+    @cached_property
+    def side_of(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(side for seat in range(self.players) for side in self.sides if seat in side)
+
+    @cached_property
+    def veto_kinds(self) -> tuple[str, ...]:
+        return (REPLACE,) if self.players == 5 else (REPLACE, BURY)
+
+    def start(self, hands: Sequence[int]) -> Position:
+        return Position(tuple(hands), self.deck & ~sum(hands), self.rounds, self.vetoes)
+
+    def deal(self, rng: random.Random, dead: int = 0) -> tuple[int, ...]:
+        """Return the game's own hands, or else random ones."""
+        if self.hands:
+            return tuple(map(set_of, self.hands))
+        cards = rng.sample(cards_in(self.deck & ~dead), self.players * self.hand_size)
+        return tuple(set_of(cards[seat :: self.players]) for seat in range(self.players))
+
+    def beats(self, bid: int, other: int) -> bool:
+        suits = SUITS[bid % 4] + SUITS[other % 4]
+        if suits[::-1] in CHARTS[self.chart]:
+            return False
+        return suits in CHARTS[self.chart] or bid // 4 > other // 4
+
+    def winner(self, bids: Sequence[int]) -> int | None:
+        """Return the seat whose bid beats every other, or None after a wash or a stalemate."""
+        for seat, bid in enumerate(bids):
+            if all(other == bid or self.beats(bid, other) for other in bids):
+                return seat
+        return None
+
+    def bids_of(self, hands: Sequence[int], side: Sequence[int]) -> list[str]:
+        """List a side's bids, highest card first. A team's has a card for each seat: As+2c."""
+        choices = ([NAMES[card] for card in reversed(cards_in(hands[seat]))] for seat in side)
+        return ["+".join(cards) for cards in product(*choices)]
+
+    def payoffs(self, hands: Sequence[int]) -> tuple[float, ...]:
+        """Pay each seat at the end. A team's seats share what they win."""
+        paid = win_payoffs([strength(hand) for hand in hands])
+        if not self.coalition:
+            return paid
+        return tuple(sum(paid[seat] for seat in side) / len(side) for side in self.side_of)

@@ -1,0 +1,79 @@
+"""Reads the keywords of `recommend`."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bluffsolve.games.dream_poker.cards import cards_in, read_card, set_of
+from bluffsolve.games.dream_poker.history import (
+    past_vetoes,
+    replay,
+    start_readers,
+    starting_state,
+    turn,
+)
+from bluffsolve.games.dream_poker.match import HANDS_TO_WIN
+from bluffsolve.games.dream_poker.rules import Rules
+from bluffsolve.games.dream_poker.state import Asking, Deciding
+from bluffsolve.games.errors import SituationError
+from bluffsolve.games.values import list_of, one_of, read_all, text, whole
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    state: Deciding
+    seat: int
+    score: tuple[int, ...]  # hands won in the match
+    notes: tuple[str, ...]
+
+
+def read_situation(rules: Rules, keywords: Mapping[str, object], seed: int = 0) -> Situation:
+    """Read a decision. If no card is named, `seed` deals them."""
+    readers = start_readers(rules) | {
+        "turned": read_card,
+        "phase": one_of("veto", "bid"),
+        "seat": whole(0, rules.players - 1),
+        "history": text,
+        "score": list_of(whole(0, HANDS_TO_WIN - 1)),
+    }
+    stated = {key: value for key, value in keywords.items() if value is not None}
+    given = read_all("situation keyword", stated, readers, SituationError)
+    score = given.get("score", (0, 0))
+    if "score" in given and (len(score), rules.players) != (2, 2):
+        raise SituationError("score is the hands won in a match of two players, such as 2,1.")
+    notes = []
+    if "history" in given:
+        if extra := sorted(set(given) - {"history", "seat", "phase", "score"}):
+            raise SituationError(f"history already says what {extra[0]} does. Give one of them.")
+        state = replay(rules, given["history"])
+        seat = given.get("seat", 0)
+        if isinstance(state, Asking) and (
+            "seat" not in given or state.askers[0] in rules.side_of[seat]
+        ):
+            seat = state.askers[0]
+    else:
+        if "hands" not in given and "turned" not in given:
+            given |= _deal(rules, given, random.Random(seed))
+            notes.append(f"No cards were named, so seed {seed} dealt them.")
+        start = starting_state(rules, given)
+        if "turned" not in given:
+            raise SituationError("Give the turned card too, such as turned=Qh.")
+        state, seat = turn(start, given["turned"]), given.get("seat", 0)
+        listed = rules.deck.bit_count() - start.position.deck.bit_count()
+        if listed - rules.players * rules.hand_size < rules.rounds - start.position.rounds_left:
+            notes.append("Cards that have left play but are not in dead count as still to come.")
+    asked = isinstance(state, Asking) and seat in state.askers
+    if given.get("phase") == "veto" and not asked:
+        raise SituationError(f"Seat {seat} has no veto to use on this card. Ask with phase=bid.")
+    state = past_vetoes(state, seat if asked and given.get("phase") != "bid" else None)
+    return Situation(state, seat, score, tuple(notes))
+
+
+def _deal(rules: Rules, given: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:
+    dead = set_of(given.get("dead", ()))
+    if (rules.deck & ~dead).bit_count() <= rules.players * rules.hand_size:
+        raise SituationError("dead leaves too few cards to deal. Name fewer.")
+    hands = rules.deal(rng, dead)
+    turned = rng.choice(cards_in(rules.deck & ~dead & ~sum(hands)))
+    return {"hands": [cards_in(hand) for hand in hands], "turned": turned}
