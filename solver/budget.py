@@ -52,6 +52,12 @@ class Budget:
             part.max_seconds = self.seconds + self.remaining * share
         return part
 
+    def within(self, seconds: float) -> "Budget":
+        """Return this budget with at most so many seconds left."""
+        part = copy.copy(self)
+        part.max_seconds = min(self.max_seconds, self.seconds + seconds)
+        return part
+
     @property
     def seconds(self) -> float:
         return self._compiler.now() - self._start

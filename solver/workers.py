@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from bluffsolve.solver.arrays import Flags
 from bluffsolve.solver.budget import Budget
 
 T = TypeVar("T")
@@ -27,6 +28,22 @@ class Workers:
         while wait(futures, timeout=0.1).not_done:
             self.budget.report(self.stage)
         return [future.result() for future in futures]
+
+    def map_until(
+        self, job: Callable[[T], R], items: Iterable[T], budget: Budget, halt: Flags
+    ) -> list[R] | None:
+        """Map, or return None if the budget ends first. Jobs must return once halt[0] is set."""
+        halt[0] = False
+        futures = [self.pool.submit(job, item) for item in items]
+        try:
+            while wait(futures, timeout=min(max(budget.remaining, 0.001), 0.1)).not_done:
+                self.budget.report(self.stage)
+                if budget.spent:
+                    return None
+            return [future.result() for future in futures]
+        finally:
+            halt[0] = True
+            wait([future for future in futures if not future.cancel()])
 
 
 @contextmanager

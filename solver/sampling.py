@@ -1,0 +1,57 @@
+"""Draws samples on all cores until their mean is good enough, or the budget is spent."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from bluffsolve.solver.arrays import Flags, Floats
+from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.workers import THREADS, Workers
+
+CONFIDENCE = 0.95
+_TRUSTED = 8  # fewer samples than this never end the drawing
+_BATCH_SECONDS = 0.5
+
+
+def half_width(samples: Floats) -> float:
+    """Return the widest of the 95% intervals for the means over the first axis, by Student's t."""
+    from scipy.special import stdtrit
+
+    spread = float(samples.std(0, ddof=1).max() / np.sqrt(len(samples)))
+    return spread * float(stdtrit(len(samples) - 1, (1 + CONFIDENCE) / 2))
+
+
+def stacked(found: dict[int, Floats]) -> Floats:
+    return np.array([found[number] for number in sorted(found)])
+
+
+def gather(
+    draw: Callable[[int], Floats],
+    found: dict[int, Floats],
+    workers: Workers,
+    budget: Budget,
+    halt: Flags,
+    *,
+    allowance: float = 0.0,
+    most: float = np.inf,
+) -> None:
+    """Add the next samples to `found`, by number, until `half_width + allowance` is within tol."""
+
+    def keep(number: int) -> None:
+        sample = draw(number)
+        if not halt[0]:  # a kernel that was halted returns nonsense
+            found[number] = sample
+
+    batch = 2 * THREADS
+    while len(found) < most and not budget.spent:
+        numbers, start = range(len(found), int(min(len(found) + batch, most))), time.perf_counter()
+        if workers.map_until(keep, numbers, budget, halt) is None:
+            break
+        if time.perf_counter() - start < _BATCH_SECONDS:
+            batch *= 2
+        if len(found) >= _TRUSTED:
+            error = half_width(stacked(found)) + allowance
+            budget.report(workers.stage, error)
+            if error <= budget.tol:
+                break
