@@ -1,0 +1,112 @@
+"""The parameters that both auctions have, and what each must say about its cards.
+
+A *kind* numbers a hand's different cards, from 0. A *source* is a seat, or Felix's extra hand.
+A *slot* numbers the cards that are offered in a game: `round * sources + source`.
+"""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.protocol import Action
+from bluffsolve.games.values import Parameter, one_of, optional, whole
+
+MOST_CARDS, MOST_POINTS, MOST_MONEY = 24, 100, 200
+
+SHARED_PARAMETERS = {
+    "removed": Parameter(whole(0), "1", "cards removed at random from each hand"),
+    "rounds": Parameter(optional(whole(1)), "until the hands are empty", "rounds to play"),
+    "payoff": Parameter(
+        one_of("win", "points"), "win", "or 'points': own total minus the mean of the others'"
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuctionRules(ABC):
+    players: int
+    removed: int = 1
+    rounds: int | None = None
+    payoff: str = "win"
+
+    def __post_init__(self) -> None:
+        if not self.removed < len(self.hand) <= MOST_CARDS:
+            raise ParameterError(
+                f"A hand has {len(self.hand)} cards, of which {self.removed} are removed. Give it "
+                f"from {self.removed + 1} to {MOST_CARDS} cards, or remove fewer."
+            )
+        if self.length > self.dealt:
+            raise ParameterError(
+                f"rounds is {self.rounds}, and a player holds {self.dealt} cards. Play fewer "
+                "rounds, or give the hand more cards."
+            )
+        object.__setattr__(self, "rounds", self.length)
+
+    @property
+    @abstractmethod
+    def hand(self) -> Sequence[Any]:
+        """The cards that every player starts with, before some are removed, in rising order."""
+
+    @property
+    @abstractmethod
+    def money(self) -> int:
+        """What every player starts with."""
+
+    @property
+    def sources(self) -> int:
+        return self.players
+
+    @abstractmethod
+    def name(self, kind: int) -> Action:
+        """Return the action that offers a card."""
+
+    @abstractmethod
+    def read_card(self, value: object) -> int:
+        """Read a card of the hand as its kind, or raise `ValueError` with what is expected."""
+
+    @abstractmethod
+    def read_cards(self, value: object) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def lot_worth(self, kinds: Sequence[int]) -> int:
+        """Return the points that some cards bring to the player who wins them together."""
+
+    def back(self, kind: int) -> str:
+        """Return what a face-down card shows."""
+        return ""
+
+    def offer_holds(self, kind: int) -> bool | None:
+        """Say whether a card is what its back suggests, or None if that suggests nothing."""
+        return None
+
+    @property
+    def dealt(self) -> int:
+        return len(self.hand) - self.removed
+
+    @property
+    def length(self) -> int:
+        return self.rounds or self.dealt
+
+    @cached_property
+    def kinds(self) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(self.hand))
+
+    @cached_property
+    def deck(self) -> tuple[int, ...]:
+        """The whole hand, as kinds."""
+        return tuple(map(self.kinds.index, self.hand))
+
+    @cached_property
+    def names(self) -> tuple[Action, ...]:
+        return tuple(map(self.name, range(len(self.kinds))))
+
+    def unseen(self, seen: Sequence[int]) -> list[int]:
+        """Return a whole hand less some cards."""
+        return [*(Counter(self.deck) - Counter(seen)).elements()]
+
+    def written(self, kinds: Sequence[int]) -> str:
+        return ",".join(str(self.names[kind]) for kind in kinds)

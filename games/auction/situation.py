@@ -1,0 +1,267 @@
+"""Reads a history or the keywords of `recommend` into what one seat knows."""
+
+import random
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from bluffsolve.games.auction.rules import AuctionRules
+from bluffsolve.games.auction.table import PASS, Table
+from bluffsolve.games.auction.view import Known, Start, View
+from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.protocol import Action
+from bluffsolve.games.values import Reader, decoded, list_of, read, read_all, text, whole
+
+T = TypeVar("T")
+Step = tuple[str, object]
+MOST_STEPS = 20_000
+_STEP = re.compile(r"\b([a-z]+)\s*:|\b(pass)\b", re.IGNORECASE)
+_WANTED = {
+    "offer": "your offer",
+    "backs": "the backs of the offers",
+    "show": "a card that is turned up",
+    "move": "a bid or a pass",
+}
+
+
+class Notation(ABC):
+    """What one game adds to the words of a situation."""
+
+    rules: AuctionRules
+    example: str  # a history
+
+    @abstractmethod
+    def readers(self) -> dict[str, Reader[Any]]:
+        """Return readers for what describes the table at the start of a round."""
+
+    @abstractmethod
+    def table_at(self, round_: int, given: Mapping[str, Any]) -> tuple[Table, Known, str]:
+        """Set up a round. Also return the cards known so far, and the words for all this."""
+
+    def read_backs(self, value: object) -> tuple[str, ...]:
+        raise ValueError("left out, since all cards have the same back")
+
+    def opening(self, table: Table, said: str) -> Action:
+        raise SituationError("Nothing can be opened in this game. Leave the move out.")
+
+    def label(self, table: Table, action: Action) -> str:
+        return str(action)
+
+
+class Situation(NamedTuple):
+    view: View
+    notes: tuple[str, ...] = ()
+
+
+def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int = 0) -> Situation:
+    """Read a decision. If no hand is given, `seed` deals one."""
+    rules = notation.rules
+    readers: dict[str, Reader[Any]] = {
+        "hand": rules.read_cards,
+        "removed": rules.read_cards,
+        "offer": rules.read_card,
+        "backs": notation.read_backs,
+        "shown": rules.read_cards,
+        "bids": _read_moves,
+        **notation.readers(),
+        "seat": whole(0, rules.players - 1),
+        "history": text,
+    }
+    stated = {key: value for key, value in keywords.items() if value is not None}
+    given = read_all("situation keyword", stated, readers, SituationError)
+    seat, notes = given.pop("seat", None), list[str]()
+    if "history" in given:
+        if extra := sorted(set(given) - {"history"}):
+            raise SituationError(f"history already says what {extra[0]} does. Give one of them.")
+        start, steps = _read_history(notation, given["history"])
+        return Situation(_seated(rules, seat, lambda at: _replay(notation, start, at, steps)))
+    given["hand"] = _hand_before_offer(rules, given, seed, notes)
+    start = _start(notation, given)
+    if start.table.round and (unstated := [key for key in notation.readers() if key not in given]):
+        notes.append(f"Taken to be as at the start of the game: {', '.join(unstated)}.")
+    view = _seated(rules, seat, lambda at: _this_round(notation, View.at(start, at), given))
+    return Situation(view, tuple(notes))
+
+
+def _read_moves(value: object) -> tuple[str, ...]:
+    if isinstance(value, str):
+        value = re.sub(r"\b(open|bid)[:\s]+", r"\1:", value.lower())
+    return tuple(move.lower() for move in list_of(text)(value))
+
+
+def _hand_before_offer(
+    rules: AuctionRules, given: Mapping[str, Any], seed: int, notes: list[str]
+) -> Sequence[int]:
+    offer = [given["offer"]] if "offer" in given else []
+    if "removed" in given:
+        hand = rules.unseen(given["removed"])
+        if "hand" in given or len(hand) != rules.dealt or len(given["removed"]) != rules.removed:
+            raise SituationError(
+                f"removed must name {rules.removed} of a hand's cards, and stands in place of hand."
+            )
+        return hand
+    if "hand" in given:  # it may still list the offer, if there is no second copy of that
+        listed = offer and offer[0] not in rules.unseen(given["hand"])
+        return [*given["hand"], *([] if listed else offer)]
+    if rules.removed:
+        notes.append(f"No hand was given, so seed {seed} dealt one.")
+    return offer + random.Random(seed).sample(rules.unseen(offer), rules.dealt - len(offer))
+
+
+def _start(notation: Notation, given: Mapping[str, Any]) -> Start:
+    rules, hand = notation.rules, tuple(sorted(given["hand"]))
+    if surplus := Counter(hand) - Counter(rules.deck):
+        card = min(surplus)
+        raise SituationError(
+            f"hand has {rules.names[card]} {hand.count(card)} times, and a whole hand has it "
+            f"{rules.deck.count(card)}. Check it."
+        )
+    if not 0 <= rules.dealt - len(hand) < rules.length:
+        raise SituationError(
+            f"hand has {len(hand)} cards, with the offer. Before a round a player holds from "
+            f"{rules.dealt - rules.length + 1} to {rules.dealt}, since {rules.removed} of "
+            f"{len(rules.deck)} are removed. List the cards that you hold."
+        )
+    table, known, words = notation.table_at(rules.dealt - len(hand), given)
+    return Start(table, hand, known, f"hand:{rules.written(hand)} {words}".strip())
+
+
+def _seated(rules: AuctionRules, seat: int | None, attempt: Callable[[int], View]) -> View:
+    """Follow a situation from a seat. If none is named, it is the one that is to act."""
+    views, faults = [], []
+    for at in range(rules.players) if seat is None else [seat]:
+        try:
+            views.append(attempt(at))
+        except SituationError as fault:
+            faults.append(fault)
+    acting = [
+        v for v in views if v.awaited == "offer" or (v.awaited, v.table.turn) == ("move", v.seat)
+    ]
+    if len(acting) > 1 and (acting[0].table.round or not acting[0].start.is_the_deal):
+        raise SituationError("Several seats may make this offer. Say which is yours: seat=N.")
+    if acting:
+        return acting[0]
+    if not views:
+        raise SituationError(str(max(faults, key=lambda fault: getattr(fault, "number", 0))))
+    view = views[0]
+    if view.awaited == "end":
+        raise SituationError("The game is over after these moves. Leave out the last.")
+    if view.awaited == "move":
+        raise SituationError(
+            f"Seat {view.table.turn} is to move after {shown(view.history[-60:])}, and these cards "
+            f"are seat {view.seat}'s. Add the moves up to your turn, or check the seat."
+        )
+    keyword = {"show": "shown"}.get(view.awaited, view.awaited)
+    raise SituationError(f"Next comes {_WANTED[view.awaited]}. Add it to {keyword}, or to history.")
+
+
+class _StepError(SituationError):
+    def __init__(self, number: int, message: str) -> None:
+        super().__init__(message)
+        self.number = number
+
+
+def _read_history(notation: Notation, history: str) -> tuple[Start, list[Step]]:
+    before, *parts = _STEP.split(history.strip().lstrip("\ufeff"), MOST_STEPS)
+    steps: list[Step] = [
+        ((key or alone).lower(), said.strip(" ,;\r\n\t"))
+        for key, alone, said in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
+    readers, setup = {"hand": notation.rules.read_cards} | notation.readers(), dict[str, object]()
+    while steps and steps[0][0] in readers and steps[0][0] not in setup:
+        setup.update([steps.pop(0)])
+    if before or "hand" not in setup:
+        raise SituationError(
+            f"Cannot read the history {shown(history)}. Write it as {notation.example!r}."
+        )
+    return _start(notation, read_all("step", setup, readers, SituationError)), steps
+
+
+def _replay(notation: Notation, start: Start, seat: int, steps: Sequence[Step]) -> View:
+    view = View.at(start, seat)
+    for number, (key, said) in enumerate(steps, 1):
+        with _at_step(number, f"Move {number}, {shown(f'{key}:{said}'.rstrip(':'))}"):
+            view = _step(notation, view, key, said)
+    return view
+
+
+def _this_round(notation: Notation, view: View, given: Mapping[str, Any]) -> View:
+    """Take the offer, the backs, the shown cards and the bids in the order that the rules ask."""
+    names = notation.rules.names
+    left: dict[str, list[Any]] = {
+        "offer": [names[given["offer"]]] if "offer" in given else [],
+        "backs": [given["backs"]] if "backs" in given else [],
+        "show": [names[kind] for kind in given.get("shown", ())],
+        "move": list(given.get("bids", ())),
+    }
+    number = 0
+    while left.get(key := view.awaited):
+        said, number = left[key].pop(0), number + 1
+        keyword = {"show": "shown", "move": "bids"}.get(key, key)
+        with _at_step(number, f"In {keyword}, {shown(said)}"):
+            if key == "move":
+                key, _, said = said.rpartition(":")
+            view = _step(notation, view, key or "bid", said)
+    if any(left.values()) and view.awaited in ("offer", "move", "end"):
+        over = view.table.round > view.start.table.round
+        raise _StepError(
+            number,
+            "The round is over before all of bids and shown are used. Give this round's only."
+            if over
+            else f"Next comes {_WANTED[view.awaited]}, and it is missing. Add it, or give fewer "
+            "of bids and shown.",
+        )
+    return view
+
+
+@contextmanager
+def _at_step(number: int, place: str) -> Iterator[None]:
+    try:
+        yield
+    except SituationError as error:
+        raise _StepError(number, f"{place}: {error}") from None
+
+
+def _step(notation: Notation, view: View, key: str, said: object) -> View:
+    def taken(reader: Reader[Any]) -> Any:
+        return read("It", said, reader, SituationError)
+
+    if view.awaited == "end":
+        raise SituationError("The game is already over. End the history earlier.")
+    if view.awaited == "move" and (key, said) in ((PASS, ""), ("bid", PASS)):
+        return view.after_move(PASS)
+    if view.awaited == "move" and key == "bid":
+        return view.after_move(taken(whole()))
+    if view.awaited == "move" and key == "open":
+        return view.after_move(notation.opening(view.table, str(said)))
+    if view.awaited == key == "offer":
+        return view.after_offer(taken(notation.rules.read_card))
+    if view.awaited == key == "backs":
+        return view.after_backs(taken(notation.read_backs))
+    if view.awaited == key == "show":
+        return view.after_show(taken(notation.rules.read_card))
+    raise SituationError(f"Next comes {_WANTED[view.awaited]}, as in {notation.example!r}.")
+
+
+def by_seat(inner: Reader[T]) -> Reader[tuple[T, ...]]:
+    """Read a list with one entry a seat, or text with a slash between the entries."""
+
+    def reader(value: object) -> tuple[T, ...]:
+        value = decoded(value)
+        return tuple(
+            map(inner, value if isinstance(value, list | tuple) else str(value).split("/"))
+        )
+
+    return reader
+
+
+def per_seat(rules: AuctionRules, name: str, values: Sequence[Any]) -> tuple[Any, ...]:
+    if len(values) != rules.players:
+        raise SituationError(
+            f"{name} has {len(values)} entries for {rules.players} players. Give one for each "
+            "seat, in their order, or set the parameter players."
+        )
+    return tuple(values)

@@ -1,0 +1,108 @@
+"""The playable states of both auctions: a public table, and the cards that it hides."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bluffsolve.games.auction.table import Due, Table, put, without, word_of
+from bluffsolve.games.base_state import BaseState
+from bluffsolve.games.payoffs import margin_payoffs, win_payoffs
+from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
+
+Cards = tuple[int, ...]
+
+
+def first_state(table: Table) -> "Removing | Playing":
+    return Removing(table, (table.rules.deck,) * table.rules.players).settled()
+
+
+def _chances(table: Table, kinds: Sequence[int]) -> list[tuple[Action, float]]:
+    return [(table.rules.names[kind], n / len(kinds)) for kind, n in Counter(kinds).items()]
+
+
+@dataclass(frozen=True, slots=True)
+class Removing(BaseState):
+    table: Table
+    hands: tuple[Cards, ...]
+
+    def _seat(self) -> int:
+        return max(range(len(self.hands)), key=lambda seat: len(self.hands[seat]))
+
+    def chance_outcomes(self) -> list[tuple[Action, float]]:
+        return _chances(self.table, self.hands[self._seat()])
+
+    def child(self, card: Action) -> "Removing | Playing":
+        self._check(card)
+        hand = without(self.hands[self._seat()], self.table.rules.names.index(card))
+        return Removing(self.table, put(self.hands, self._seat(), hand)).settled()
+
+    def settled(self) -> "Removing | Playing":
+        rules = self.table.rules
+        if len(self.hands[-1]) > rules.dealt:
+            return self
+        views = tuple(f"hand:{rules.written(hand)}" for hand in self.hands)
+        return Playing(self.table, self.hands, (), views)
+
+    def returns(self) -> Sequence[float]:
+        return (0.0,) * len(self.hands)
+
+    def information_state_string(self, player: int) -> str:
+        return ""
+
+
+@dataclass(frozen=True, slots=True)
+class Playing(BaseState):
+    table: Table
+    hands: tuple[Cards, ...]
+    cards: Cards  # by slot. The extra hand's card is drawn when it is shown.
+    views: tuple[str, ...]  # each seat's history
+
+    def current_player(self) -> int:
+        due = self.table.due
+        if due is Due.OFFERS:
+            return len(self.cards) % self.table.rules.sources
+        return self.table.turn if due is Due.MOVE else CHANCE if due is Due.SHOW else TERMINAL
+
+    def legal_actions(self) -> list[Action]:
+        due, names = self.table.due, self.table.rules.names
+        if due is Due.OFFERS:
+            return [names[kind] for kind in dict.fromkeys(self.hands[self.current_player()])]
+        return self.table.legal_moves() if due is Due.MOVE else []
+
+    def chance_outcomes(self) -> list[tuple[Action, float]]:
+        table = self.table
+        return _chances(table, table.rules.unseen(table.seen[-1])) if table.due is Due.SHOW else []
+
+    def child(self, action: Action) -> "Playing":
+        self._check(action)
+        table, rules, hands, cards = self.table, self.table.rules, self.hands, self.cards
+        views, said = self.views, ""
+        if table.due is Due.MOVE:
+            table, said = table.after_move(action), f" {word_of(action)}"
+        elif table.due is Due.SHOW:
+            cards = (*cards, rules.names.index(action))
+        else:
+            seat, kind = self.current_player(), rules.names.index(action)
+            hands, cards = put(hands, seat, without(hands[seat], kind)), (*cards, kind)
+            views = put(views, seat, f"{views[seat]} offer:{action}")
+            if seat == rules.players - 1:
+                backs = [rules.back(kind) for kind in cards[-rules.players :]]
+                table, said = table.after_offers(backs), f" backs:{','.join(backs)}" * any(backs)
+        while (slot := table.showing) is not None and slot < len(cards):
+            table, said = table.after_show(cards[slot]), f"{said} show:{rules.names[cards[slot]]}"
+        return Playing(table, hands, cards, tuple([view + said for view in views]))
+
+    @property
+    def lot(self) -> Cards:
+        return self.cards[self.table.round * self.table.rules.sources :]
+
+    def returns(self) -> Sequence[float]:
+        if self.table.due is not Due.NOTHING:
+            return (0.0,) * len(self.hands)
+        scores = self.table.scores(self.cards)
+        if self.table.rules.payoff == "win":
+            return win_payoffs(scores)
+        return margin_payoffs([score[0] for score in scores])
+
+    def information_state_string(self, player: int) -> str:
+        return self.views[player]

@@ -1,0 +1,120 @@
+"""All that every player can see. The rules of play need nothing else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple, Self, TypeVar
+
+from bluffsolve.games.auction.rules import AuctionRules
+from bluffsolve.games.protocol import Action
+
+T = TypeVar("T")
+PASS = "pass"
+NOBODY = -1
+
+
+class Due(Enum):
+    OFFERS = "offer"
+    SHOW = "show"
+    MOVE = "move"
+    NOTHING = "end"
+
+
+class Sale(NamedTuple):
+    buyer: int
+    price: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(ABC):
+    rules: AuctionRules
+    round: int = 0
+    turn: int = 0
+    offered: bool = False
+    money: tuple[int, ...]  # with what a seat has bid in this round
+    piles: tuple[int, ...]
+    active: tuple[int, ...]  # the seats that have not passed
+    seen: tuple[tuple[int, ...], ...]  # by source: its cards that have been shown
+    sale: Sale | None = None  # of the last round's lot
+
+    @property
+    def due(self) -> Due:
+        if not self.offered:
+            return Due.NOTHING if self.round == self.rules.rounds else Due.OFFERS
+        return Due.MOVE if self.showing is None else Due.SHOW
+
+    @property
+    @abstractmethod
+    def showing(self) -> int | None:
+        """The slot whose card is to be turned up now."""
+
+    @abstractmethod
+    def after_offers(self, backs: Sequence[str]) -> Self: ...
+
+    @abstractmethod
+    def after_show(self, kind: int) -> Self: ...
+
+    @abstractmethod
+    def after_pass(self) -> Self: ...
+
+    @abstractmethod
+    def scores(self, cards: Sequence[int]) -> Sequence[tuple[int, ...]]:
+        """Return each seat's total and then what breaks a tie, given the card in each slot."""
+
+    @abstractmethod
+    def candidates(self, source: int) -> list[int]:
+        """List the cards that a source may have offered in this round, each equally likely."""
+
+    def source_of(self, slot: int) -> int | None:
+        return slot % self.rules.sources
+
+    def back_of(self, slot: int) -> str:
+        return ""
+
+    def legal_moves(self) -> list[Action]:
+        return [PASS, *range(max(self.piles) + 1, self.money[self.turn] + 1)]
+
+    def after_move(self, move: Action) -> Self:
+        if move == PASS:
+            return self.after_pass()
+        return self.changed(piles=put(self.piles, self.turn, move), turn=self.next_seat())
+
+    def next_seat(self) -> int:
+        return next((seat for seat in self.active if seat > self.turn), self.active[0])
+
+    def changed(self, **changes: object) -> Self:
+        """Do what `dataclasses.replace` does, in a fifth of the time."""
+        table = object.__new__(type(self))
+        table.__dict__.update(self.__dict__, **changes)
+        return table
+
+    def next_round(self, first: int, sale: Sale | None, /, **changes: object) -> Self:
+        seats = self.rules.players
+        return self.changed(
+            round=self.round + 1,
+            turn=first,
+            offered=False,
+            piles=(0,) * seats,
+            active=tuple(range(seats)),
+            sale=sale,
+            **changes,
+        )
+
+
+def put(items: tuple[T, ...], place: int, item: T) -> tuple[T, ...]:
+    return (*items[:place], item, *items[place + 1 :])
+
+
+def add(items: tuple[int, ...], place: int, amount: int) -> tuple[int, ...]:
+    return put(items, place, items[place] + amount)
+
+
+def without(items: tuple[T, ...], item: T) -> tuple[T, ...]:
+    place = items.index(item)
+    return items[:place] + items[place + 1 :]
+
+
+def word_of(move: Action) -> str:
+    """Write a move as a history has it."""
+    return move if isinstance(move, str) else f"bid:{move}"

@@ -1,0 +1,32 @@
+"""Schrödinger's Cabernet behind the game protocol."""
+
+from typing import Any
+
+from bluffsolve.games.auction.game import Auction, with_presets
+from bluffsolve.games.cabernet.notation import CabernetNotation
+from bluffsolve.games.cabernet.rules import PARAMETERS, Rules
+
+_THREE = [[1, 1, 1], [0, 0, 3], [3, 0, 3]]
+PRESETS: dict[str, dict[str, Any]] = {
+    "tiny": {"players": 2, "bottles": _THREE, "chips": 2, "opening": False},
+    "duel": {"players": 2, "bottles": _THREE, "chips": 2},
+    "trio": {"players": 3, "bottles": _THREE, "chips": 1, "opening": False},
+}
+
+
+class Cabernet(Auction):
+    """Bid for bottles of hidden worth. Those who pass are paid with the others' bids."""
+
+    name = "cabernet"
+    presets = PRESETS
+    parameters = with_presets(PARAMETERS, PRESETS)
+    rules: Rules
+
+    def _set_up(self, values: dict[str, Any]) -> None:
+        self.rules = Rules(**values)
+        self.notation = CabernetNotation(self.rules)
+
+    def _widest_margin(self) -> float:
+        rules = self.rules
+        best = sorted(bottle.value for bottle in rules.bottles)[-rules.length :]
+        return float(rules.players * (rules.chips + sum(best)))

@@ -1,0 +1,34 @@
+"""Felix behind the game protocol."""
+
+from typing import Any
+
+from bluffsolve.games.auction.game import Auction, with_presets
+from bluffsolve.games.felix.notation import FelixNotation
+from bluffsolve.games.felix.rules import BANKS, BIG_DOG, PARAMETERS, REWARDS, Rules
+
+_THREE = [-2, 4, BIG_DOG]
+PRESETS: dict[str, dict[str, Any]] = {
+    "tiny": {"players": 2, "cards": _THREE, "mice": 2, "bank": 1, "rewards": [1]},
+    "trio": {"players": 3, "cards": _THREE, "mice": 1, "bank": 1, "rewards": [0, 1]},
+}
+
+
+class Felix(Auction):
+    """Bid for a row of cats, of which each pass turns up one more and pays a reward."""
+
+    name = "felix"
+    presets = PRESETS
+    parameters = with_presets(PARAMETERS, PRESETS)
+    rules: Rules
+
+    def _set_up(self, values: dict[str, Any]) -> None:
+        players = values.get("players", Rules.players)
+        usual: dict[str, Any] = {"bank": BANKS[players], "rewards": REWARDS[players]}
+        self.rules = Rules(**usual | {key: v for key, v in values.items() if v is not None})
+        self.notation = FelixNotation(self.rules)
+
+    def _widest_margin(self) -> float:
+        rules = self.rules
+        sizes = sorted(abs(card) if isinstance(card, int) else 0 for card in rules.cards)
+        cats = rules.sources * sum(sizes[-rules.length :])
+        return float(cats + rules.bank + rules.players * rules.mice)

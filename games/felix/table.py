@@ -1,0 +1,87 @@
+"""Felix's table: the row, the rewards and the bank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bluffsolve.games.auction.table import PASS, Sale, Table, add, put, without
+from bluffsolve.games.felix.rules import Rules
+from bluffsolve.games.protocol import Action
+
+
+@dataclass(frozen=True, kw_only=True)
+class FelixTable(Table):
+    rules: Rules
+    start: int
+    cats: tuple[int, ...]  # each seat's points from the rows that it won
+    bank: int  # with the rewards that are laid out
+    rewards: tuple[int, ...] = ()  # those that are still to be taken
+    row: tuple[int, ...] = ()  # the cards that are face-up
+    face_up: int = 0  # how many are to be
+
+    @property
+    def showing(self) -> int | None:
+        if len(self.row) == self.face_up:
+            return None
+        rules = self.rules
+        place = len(self.row) - (rules.sources - rules.players)
+        source = rules.players if place < 0 else (self.start + place) % rules.players
+        return self.round * rules.sources + source
+
+    def legal_moves(self) -> list[Action]:
+        return (
+            super().legal_moves()
+            if len(self.active) > 1
+            else [PASS, 1][: 1 + self.money[self.turn]]
+        )
+
+    def after_offers(self, backs: Sequence[str]) -> Self:
+        filled = self.bank >= sum(self.rules.rewards)
+        return self.changed(offered=True, face_up=1, rewards=self.rules.rewards if filled else ())
+
+    def after_show(self, kind: int) -> Self:
+        assert self.showing is not None
+        source = self.showing % self.rules.sources
+        seen = put(self.seen, source, (*self.seen[source], kind))
+        return self.changed(row=(*self.row, kind), seen=seen)._sold_if_due()
+
+    def after_move(self, move: Action) -> Self:
+        return super().after_move(move)._sold_if_due()
+
+    def after_pass(self) -> Self:
+        if len(self.active) == 1:
+            return self.next_round(self.start, None, row=(), face_up=0, rewards=())
+        reward = self.rewards[0] if self.rewards else 0
+        return self.changed(
+            money=add(self.money, self.turn, reward),
+            bank=self.bank - reward,
+            rewards=self.rewards[1:],
+            piles=put(self.piles, self.turn, 0),
+            active=without(self.active, self.turn),
+            turn=self.next_seat(),
+            face_up=self.face_up + 1 if len(self.active) > 2 else self.rules.sources,
+        )
+
+    def _sold_if_due(self) -> Self:
+        buyer, price = self.turn, self.piles[self.turn]
+        if len(self.active) > 1 or self.showing is not None or not price:
+            return self
+        return self.next_round(
+            buyer,
+            Sale(buyer, price),
+            start=buyer,
+            money=add(self.money, buyer, -price),
+            bank=self.bank + price,
+            cats=add(self.cats, buyer, self.rules.lot_worth(self.row)),
+            row=(),
+            face_up=0,
+        )
+
+    def scores(self, cards: Sequence[int]) -> list[tuple[int, ...]]:
+        return [(cats + mice, cats) for cats, mice in zip(self.cats, self.money, strict=True)]
+
+    def candidates(self, source: int) -> list[int]:
+        rules = self.rules
+        place = (source - self.start) % rules.players + rules.sources - rules.players
+        place = place if source < rules.players else 0
+        return [self.row[place]] if place < len(self.row) else rules.unseen(self.seen[source])
