@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bluffsolve.analysis.text import amount, paragraph, percent, table
+from bluffsolve.analysis.text import amount, odds, paragraph, percent, quality_line, table
 from bluffsolve.games.protocol import Action, Game, span
 from bluffsolve.games.values import number, read
 from bluffsolve.solver.arrays import Floats
@@ -19,6 +19,7 @@ OWN_SLIP = (
     "reply to the beliefs below."
 )
 _BELIEFS_SHOWN = 20
+_COLUMNS = ("action", "probability", "EV", "EV loss", "likelihood", "bluff")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +39,9 @@ class ActionAdvice:
 class Advice:
     """What to play at one decision, what each action is worth, and what the others may hold.
 
-    `error` is the measured NashConv of the profile that the advice comes from. `note` states
-    what was assumed after a move that this profile does not make.
+    `error` is the measured NashConv of the profile that the advice comes from. In an estimate it
+    is the 95% margin of the EVs, and `basis` says what they rest on. `note` states what was
+    assumed. `follow_up` is the advice for the bid that follows if nobody vetoes.
     """
 
     seat: int
@@ -49,6 +51,10 @@ class Advice:
     quality: str
     error: float
     note: str | None
+    basis: str | None
+    win_chance: float | None
+    match_odds: float | None
+    follow_up: "Advice | None"
     _span: float = field(repr=False)
     _hidden: str = field(repr=False)
 
@@ -66,11 +72,21 @@ class Advice:
             "quality": self.quality,
             "error": self.error,
             "note": self.note,
+            "basis": self.basis,
+            "win_chance": self.win_chance,
+            "match_odds": self.match_odds,
             "beliefs": {_word(held): chance for held, chance in self.beliefs.items()},
             "actions": [asdict(entry) for entry in self.actions],
+            "follow_up": self.follow_up and self.follow_up.to_dict(),
         }
 
     def __str__(self) -> str:
+        parts = [f"Seat {self.seat} to act after: {self.history}\n" + self._body("Play")]
+        if self.follow_up:
+            parts.append(self.follow_up._body("If nobody vetoes, bid"))
+        return "\n\n".join([*parts, quality_line(self.quality, self.error, self.basis)])
+
+    def _body(self, verb: str) -> str:
         rows = [
             (
                 entry.label,
@@ -86,13 +102,12 @@ class Advice:
         mix = [f"{e.label} ({percent(e.probability)})" for e in played if e.probability >= 0.0005]
         likely = sorted(self.beliefs.items(), key=lambda item: -item[1])[:_BELIEFS_SHOWN]
         held = [f"{_word(key)} ({percent(chance)})" for key, chance in likely if chance >= 0.0005]
+        columns = 6 if any(entry.likelihood is not None for entry in self.actions) else 4
         parts = [
-            f"Seat {self.seat} to act after: {self.history}\n"
-            + paragraph(f"Play {', '.join(mix)}."),
+            paragraph(f"{verb} {', '.join(mix)}.{odds(self.win_chance, self.match_odds)}"),
             self.note and paragraph(self.note),
-            table(("action", "probability", "EV", "EV loss", "likelihood", "bluff"), rows, (0, 5)),
+            table(_COLUMNS[:columns], [row[:columns] for row in rows], (0, 5)),
             held and paragraph(f"Beliefs about {self._hidden}: {', '.join(held)}."),
-            f"Quality: {self.quality}, NashConv {self.error:.3g}.",
         ]
         return "\n\n".join(part for part in parts if isinstance(part, str))
 
@@ -108,8 +123,12 @@ class Decision(NamedTuple):
     values: Floats
     likelihoods: Sequence[float | None]
     beliefs: Mapping[Hashable, float]
-    nash_conv: float
+    error: float
     notes: Sequence[str]
+    basis: str | None = None
+    win_chance: float | None = None
+    match_odds: float | None = None
+    follow_up: "Decision | None" = None
 
 
 def quality_of(game: Game, nash_conv: float) -> str:
@@ -147,9 +166,13 @@ def make_advice(game: Game, decision: Decision, threshold: float) -> Advice:
             for action, label, played, ev, true in entries
         ),
         beliefs=decision.beliefs,
-        quality=quality_of(game, decision.nash_conv),
-        error=decision.nash_conv,
+        quality="estimated" if decision.basis else quality_of(game, decision.error),
+        error=decision.error,
         note=" ".join(decision.notes) or None,
+        basis=decision.basis,
+        win_chance=decision.win_chance,
+        match_odds=decision.match_odds,
+        follow_up=decision.follow_up and make_advice(game, decision.follow_up, threshold),
         _span=span(game),
         _hidden=game.describe_hidden(decision.history),
     )

@@ -8,11 +8,15 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.archive import damaged, read_archive
+from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.battle.play import BattlePlay
+from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.solution import Play, Solution
-from bluffsolve.analysis.storage import other_rules, restore_battle, restore_tree
+from bluffsolve.analysis.storage import other_rules, restore_battle, restore_training, restore_tree
 from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.best_response import EXACT
@@ -38,7 +42,13 @@ def load(
             bounds = None if bounds is None else (float(bounds[0]), float(bounds[1]))
             by_subgames = details["kind"] == "battle"
         play: Play
-        if by_subgames and bounds and isinstance(game, BiddingWar):
+        if details["kind"] == "poker" and isinstance(game, DreamPoker):
+            play = PokerPlay(game.rules)
+        elif details["kind"] == "training" and isinstance(game, Auction):
+            play = trained = AuctionPlay(game)
+            with _reading(path):
+                trained.training = restore_training(trained.spec, details, arrays)
+        elif by_subgames and bounds and isinstance(game, BiddingWar):
             with _reading(path):
                 answer = restore_battle(game.rules, method, bounds, details, arrays)
             play = BattlePlay(game.rules, answer)
@@ -54,14 +64,19 @@ def load(
             if np.abs(drift).max() > EXACT * span(game):
                 raise other_rules(game, "in their payoffs or chances")
     with _reading(path):
+        estimated = header["nash_conv"] is None
         return Solution(
             game=game,
             value=tuple(map(float, header["value"])),
             bounds=bounds,
-            nash_conv=float(header["nash_conv"]),
+            nash_conv=None if estimated else float(header["nash_conv"]),
             converged=bool(header["converged"]),
             method=method,
             seconds=float(header["seconds"]),
+            basis=str(header["basis"]) if estimated else None,
+            _margin=float(header["error"]) if estimated else 0.0,
+            cce_gap=None if header.get("cce_gap") is None else float(header["cce_gap"]),
+            cycles=bool(header.get("cycles")),
             _play=play,
         )
 

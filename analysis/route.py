@@ -4,18 +4,22 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from bluffsolve.analysis.poker.value import choose_method
+from bluffsolve.analysis.request import ESTIMATE, INDUCTION, Request
+from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
-from bluffsolve.games.errors import ParameterError, SolverError, TooLargeError, unknown
+from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.errors import SolverError, TooLargeError
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.games.values import number, optional, read, whole
 from bluffsolve.solver.battle.bid_tree import complete_tree
 from bluffsolve.solver.battle.guesses import Guesses
 from bluffsolve.solver.battle.solve import GROWN, WarMethod
 from bluffsolve.solver.battle.war import make_war
 from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES
 from bluffsolve.solver.best_response import EXACT
-from bluffsolve.solver.engine import METHODS
-from bluffsolve.solver.size import Size, check_size, measure
+from bluffsolve.solver.poker.crowd import MOST_BYTES
+from bluffsolve.solver.poker.duel import MOST_MEMO_BYTES
+from bluffsolve.solver.size import MOST_HISTORIES, Size, check_size, measure
 
 DEFAULT_SECONDS = 60.0
 # Tolerances are shares of the payoff range. Sizes are in histories.
@@ -27,32 +31,8 @@ TREE_FOR_A_BATTLE = 1_000_000
 WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
 WAR_LP_SEQUENCES = 12_000
 MOST_VALUES, MOST_GUESSES = 15, 61
-_BASE_BYTES = 250e6
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """What a user asks of a solve, checked."""
-
-    method: str
-    tol: float | None
-    max_seconds: float | None
-    seed: int
-
-    @classmethod
-    def read(cls, method: object, tol: object, max_seconds: object, seed: object) -> "Request":
-        name = str(method).strip().lower()
-        if name not in METHODS:
-            raise ParameterError(unknown("method", method, METHODS))
-        not_negative = number("a number of at least 0", lambda x: 0 <= x < math.inf)
-        return cls(
-            method=name,
-            tol=read("tol", tol, optional(not_negative)),
-            max_seconds=read(
-                "max_seconds", max_seconds, optional(number("above 0", lambda x: x > 0))
-            ),
-            seed=read("seed", seed, whole(0)),
-        )
+AUCTION_PACE = 25_000  # histories for each second allowed: about half of it goes to the walk
+_BASE_BYTES, _TRAINING_BYTES = 250e6, 300e6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +43,7 @@ class Route:
     size: Size
     bytes: float
     in_wars: WarMethod | None = None  # for a battle of Bidding War whose wars are solved first
+    without_tree: str | None = None  # how a method that needs no tree goes about it
 
     @property
     def grown(self) -> bool:
@@ -97,13 +78,13 @@ class Route:
         }
 
     def __str__(self) -> str:
-        how = "on the whole tree"
+        how = self.without_tree or "on the whole tree"
         if self.in_wars:
             how = f"on each war{', in trees that grow' * self.grown}, then an LP on the guesses"
         return (
             f"game    {self.game!r}\n"
             f"size    {self.size}\n"
-            f"memory  {'at most' if self.grown else 'about'} "
+            f"memory  {'at most' if self.grown or self.without_tree else 'about'} "
             f"{(_BASE_BYTES + self.bytes) / 1e9:.1f} GB\n"
             f"method  {self.method} {how}\n"
             f"tol     {self.tol:.3g}"
@@ -119,6 +100,22 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
             "Use the method 'auto' or 'dcfr', which measure their NashConv."
         )
     size = measure(game)
+    if isinstance(game, DreamPoker) and method in ("auto", INDUCTION, ESTIMATE):
+        if method != "auto" or not continued:
+            return _poker_route(game, request, size)
+    elif isinstance(game, Auction) and method in ("auto", ESTIMATE):
+        if method == ESTIMATE or not (continued or _has_tree(size, request)):
+            how = "by sampled CFR on an abstraction"
+            return Route(
+                game=game,
+                request=request,
+                method=ESTIMATE,
+                size=size,
+                bytes=_TRAINING_BYTES,
+                without_tree=how,
+            )
+    elif method in (INDUCTION, ESTIMATE):
+        raise SolverError(f"The method {method!r} does not apply to {game.name}. Use 'auto'.")
     tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
     if isinstance(game, BiddingWar) and (game.players, game.rules.battles) == (2, 1):
         if by_subgames is None:
@@ -145,6 +142,23 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
         )
     extra = size.histories * LP_BYTES_PER_HISTORY * (method == "lp")
     return Route(game=game, request=request, method=method, size=size, bytes=size.bytes + extra)
+
+
+def _has_tree(size: Size, request: Request) -> bool:
+    """Say whether an auction is solved on its tree. Only a tree can answer for a `tol` alone."""
+    seconds = request.seconds(DEFAULT_SECONDS)
+    return seconds == math.inf or size.histories <= min(seconds * AUCTION_PACE, MOST_HISTORIES)
+
+
+def _poker_route(game: DreamPoker, request: Request, size: Size) -> Route:
+    method = choose_method(game.rules, request)
+    how = "from the last round back"
+    if method == ESTIMATE:
+        how = "from samples of the deck" if game.rules.hands else "over random deals"
+    memory = MOST_MEMO_BYTES if game.players == 2 else MOST_BYTES
+    return Route(
+        game=game, request=request, method=method, size=size, bytes=memory, without_tree=how
+    )
 
 
 def _fits(game: BiddingWar) -> bool:

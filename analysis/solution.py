@@ -14,16 +14,22 @@ from bluffsolve.analysis.advice import (
     read_threshold,
 )
 from bluffsolve.analysis.archive import write_archive
+from bluffsolve.analysis.auction.habits import Habits, observe
+from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.battle.play import BattlePlay
 from bluffsolve.analysis.battle.summary import Summary, summarise
+from bluffsolve.analysis.poker.value import Odds
+from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_battle, store_tree
-from bluffsolve.analysis.text import amount
+from bluffsolve.analysis.text import amount, paragraph, quality_line
 from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.protocol import Action, Game, span
 from bluffsolve.solver.tree import compile_game
 
-Play = TreePlay | BattlePlay
+Play = TreePlay | BattlePlay | Search
 Profile = list[dict[str, dict[Action, float]]]
 
 
@@ -35,28 +41,45 @@ class Solution:
         value: what each seat expects to win.
         bounds: the least and most that the game is worth to seat 0. None unless two players
             share a constant sum.
-        nash_conv: the sum of all seats' gains from an exact best response.
-        converged: whether `nash_conv` reached the `tol` that was asked for.
+        nash_conv: the sum of all seats' gains from an exact best response. None in an estimate.
+        basis: what an estimate rests on. None in any other result.
+        converged: whether `nash_conv`, or an estimate's `error`, reached `tol`.
+        cce_gap: where CFR stopped short of `tol` with no promise of reaching it, how far its last
+            iterations are from a coarse correlated equilibrium.
+        cycles: whether those iterations circle.
         seconds: the time spent, over all runs, without that for compiling kernels.
     """
 
     game: Game
     value: tuple[float, ...]
     bounds: tuple[float, float] | None
-    nash_conv: float
+    nash_conv: float | None
     converged: bool
     method: str
     seconds: float
+    basis: str | None = None
+    cce_gap: float | None = None
+    cycles: bool = False
+    _margin: float = field(default=0.0, repr=False)  # an estimate's error
     _play: Play = field(repr=False)
 
     @property
     def quality(self) -> str:
-        """`"exact"` if `nash_conv` is under 1e-9 of the payoff range, or else `"bounded"`."""
-        return quality_of(self.game, self.nash_conv)
+        """`"exact"` (`nash_conv` under 1e-9 of the payoff range), `"bounded"` or `"estimated"`."""
+        return "estimated" if self.nash_conv is None else quality_of(self.game, self.nash_conv)
+
+    @property
+    def _gap(self) -> float:
+        return self._margin if self.nash_conv is None else self.nash_conv
 
     @property
     def error(self) -> float | None:
-        """The most by which `value` can differ from the game's value, if `bounds` exist."""
+        """The most by which `value` can differ from the game's value, if `bounds` exist.
+
+        In an estimate, the 95% margin of `value`.
+        """
+        if self.nash_conv is None:
+            return self._margin
         if self.bounds is None:
             return None
         return max(self.value[0] - self.bounds[0], self.bounds[1] - self.value[0])
@@ -80,7 +103,7 @@ class Solution:
             if isinstance(play, TreePlay):
                 chances = play.answer.profile[starts[infoset] : starts[infoset + 1]]
             else:
-                chances = play.decide({"history": key}).probabilities
+                chances = play.decide({"history": key, "seat": seat}).probabilities
             profile[seat][key] = dict(zip(tree.actions[infoset], chances.tolist(), strict=True))
         return profile
 
@@ -89,8 +112,10 @@ class Solution:
         play = self._play
         if isinstance(play, TreePlay):
             details, arrays = store_tree(play.tree, play.answer)
-        else:
+        elif isinstance(play, BattlePlay):
             details, arrays = store_battle(play.answer)
+        else:
+            details, arrays = play.store()
         header = self._facts() | {"rules_version": self.game.rules_version, "strategy": details}
         write_archive(Path(path).expanduser(), header, arrays)
 
@@ -107,13 +132,20 @@ class Solution:
             "nash_conv": self.nash_conv,
             "error": self.error,
             "quality": self.quality,
+            "basis": self.basis,
+            "cce_gap": self.cce_gap,
+            "cycles": self.cycles,
             "converged": self.converged,
             "method": self.method,
             "seconds": self.seconds,
         }
 
     @cached_property
-    def _summary(self) -> Summary | None:
+    def _summary(self) -> Summary | Odds | Habits | None:
+        if isinstance(self.game, Auction) and isinstance(self._play, TreePlay | AuctionPlay):
+            return observe(self.game, self._play.move)
+        if isinstance(self.game, DreamPoker):
+            return Odds(self.game.rules, self.value)
         if not isinstance(self.game, BiddingWar):
             return None
         play = self._play
@@ -122,20 +154,27 @@ class Solution:
 
     def __str__(self) -> str:
         def written(value: float) -> str:
-            return amount(
-                value, span(self.game), 7 if self.nash_conv < 1e-5 * span(self.game) else 4
-            )
+            return amount(value, span(self.game), 7 if self._gap < 1e-5 * span(self.game) else 4)
 
-        ending = "" if self.converged else ", and stopped before it reached tol"
-        lines = [f"{self.game!r}: solved by {self.method} in {self.seconds:.1f} s{ending}"]
-        if self._summary:
+        how = "estimated" if self.basis else f"solved by {self.method}"
+        ending = "" if self.converged or self.basis else ", and stopped before it reached tol"
+        lines = [f"{self.game!r}: {how} in {self.seconds:.1f} s{ending}"]
+        if isinstance(self._summary, Summary):
             rules = self._summary.game.rules
             unit = " cards" if (rules.payoff, rules.stake) == ("cards", 1) else ""
             lines.append(f"Value of guessing first: {written(self.value[0])}{unit}")
-        if not self._summary or self.game.players > 2:
+        if not isinstance(self._summary, Summary) or self.game.players > 2:
             lines.append(f"Value by seat: {', '.join(map(written, self.value))}")
         if self.bounds:
             low, high = map(written, self.bounds)
             lines.append(f"Certified bounds for seat 0: {low} to {high}")
-        lines.append(f"Quality: {self.quality}, NashConv {self.nash_conv:.3g}")
+        lines.append(quality_line(self.quality, self._gap, self.basis))
+        if self.cce_gap is not None:
+            found = "CFR cycles here, but its" if self.cycles else "CFR's"
+            lines.append(
+                f"{found} last iterations, played jointly, are within {self.cce_gap:.3g} of a "
+                "coarse correlated equilibrium."
+            )
+        if self.basis and isinstance(self.game, Auction):
+            lines.append(paragraph(self.game.about_presets()))
         return "\n".join(lines) + (f"\n\n{self._summary}" if self._summary else "")

@@ -5,50 +5,76 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bluffsolve.analysis.advice import Advice, make_advice
+from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.battle.play import BattlePlay, WarPlay
-from bluffsolve.analysis.route import Request, Route, choose_route
+from bluffsolve.analysis.poker.play import PokerPlay
+from bluffsolve.analysis.request import ESTIMATE, Request
+from bluffsolve.analysis.route import Route, choose_route
+from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Play, Solution
 from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.treeless import solve_poker, train_auction
+from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.situation import Situation, read_situation
+from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Game
 from bluffsolve.solver.battle.solve import solve_battle, solve_war
 from bluffsolve.solver.battle.war import war_key
 from bluffsolve.solver.budget import Budget, Watcher
+from bluffsolve.solver.cfr import VARIANTS
+from bluffsolve.solver.correlated import correlate
 from bluffsolve.solver.engine import solve_tree
 from bluffsolve.solver.refine import refine
 from bluffsolve.solver.tree import compile_game
+
+_CFR_SHARE = 0.85  # of the time, if the rest may be needed to measure a correlated equilibrium
 
 
 def route_for(subject: Game | Solution, request: Request) -> Route:
     if isinstance(subject, Game):
         return choose_route(subject, request)
+    if isinstance(subject._play, AuctionPlay) and request.method == "auto":
+        request = replace(request, method=ESTIMATE)
+    if isinstance(subject._play, Search):
+        return choose_route(subject.game, request)
     return choose_route(subject.game, request, isinstance(subject._play, BattlePlay))
 
 
 def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solution:
-    budget = Budget(watcher=watcher)
+    budget, earlier = Budget(watcher=watcher), subject if isinstance(subject, Solution) else None
     with budget.running():
         route = route_for(subject, request)
-        if (
-            isinstance(subject, Solution)
-            and request.method == "auto"
-            and subject.nash_conv <= route.aim
-        ):
-            return replace(subject, converged=True)
+        if isinstance(route.game, Auction) and route.without_tree:
+            return train_auction(route.game, route, earlier, budget)
+        if request.checkpoint:
+            raise ParameterError(
+                f"Only the training of an auction keeps a checkpoint, and {route.game!r} is solved "
+                f"by {route.method}. Leave it out: Ctrl-C stops with a solution that can be saved."
+            )
+        if earlier and not earlier.basis and request.method == "auto" and earlier._gap <= route.aim:
+            return replace(earlier, converged=True)
+        if isinstance(route.game, DreamPoker) and route.without_tree:
+            return solve_poker(route.game, route, earlier, budget)
         return _solve(route, subject, budget)
 
 
 def recommend(
-    game: Game,
+    subject: Game | Solution,
     situation: Mapping[str, object],
     threshold: float,
     request: Request,
     watcher: Watcher,
 ) -> Advice:
     budget = Budget(watcher=watcher)
+    game = subject.game if isinstance(subject, Solution) else subject
     with budget.running():
-        game.locate(situation)  # refuse a wrong situation before any work
+        play = subject._play if isinstance(subject, Solution) else _search(game, situation, request)
+        if isinstance(play, Search):
+            return make_advice(game, play.search(situation, request, budget), threshold)
+        if play:
+            return make_advice(game, play.decide(situation), threshold)
         route = choose_route(game, request)
         if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)
@@ -60,6 +86,18 @@ def recommend(
         return _solve(route, game, budget).recommend(bluff_threshold=threshold, **situation)
 
 
+def _search(game: Game, situation: Mapping[str, object], request: Request) -> Search | None:
+    """Return what answers without a tree, if that is how to answer. Refuse a wrong situation."""
+    game.check_situation(situation)
+    if isinstance(game, DreamPoker):
+        return PokerPlay(game.rules)
+    if isinstance(game, Auction) and not (
+        game.is_told_whole(situation) and choose_route(game, request).method != ESTIMATE
+    ):
+        return AuctionPlay(game)
+    return None
+
+
 def _set_limits(route: Route, budget: Budget) -> None:
     budget.tol, budget.max_seconds = route.aim, route.max_seconds or math.inf
 
@@ -69,6 +107,7 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
     game, seed = route.game, route.request.seed
     earlier = subject._play if isinstance(subject, Solution) else None
     play: Play
+    correlation = None
     if route.in_wars and isinstance(game, BiddingWar):
         start = earlier.answer if isinstance(earlier, BattlePlay) else None
         with budget.interruptible():
@@ -82,15 +121,18 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
     else:
         known = earlier if isinstance(earlier, TreePlay) else None
         tree = known.tree if known else compile_game(game, budget, route.size)
+        may_cycle = route.method in VARIANTS and (game.players > 2 or not tree.form.constant_sum)
         answer = solve_tree(
             tree,
             route.method,
-            budget,
+            budget.part(budget.tol, _CFR_SHARE, budget.watcher) if may_cycle else budget,
             seed=seed,
             start=known.answer if known else None,
             fall_back=route.request.method == "auto",
         )
         with budget.interruptible():
+            if may_cycle and answer.memory and answer.certificate.nash_conv > route.tol:
+                correlation = correlate(tree.form, answer.method, answer.memory, budget)
             before = known.answer.certificate.nash_conv if known else math.inf
             answer = refine(tree, answer, min(route.aim, before))
         play, method, found = TreePlay(tree, answer), answer.method, answer.certificate
@@ -103,5 +145,7 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
         converged=nash_conv <= route.tol,
         method=method,
         seconds=budget.seconds + (subject.seconds if isinstance(subject, Solution) else 0.0),
+        cce_gap=correlation.gap if correlation else None,
+        cycles=correlation.cycles if correlation else False,
         _play=play,
     )

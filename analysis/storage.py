@@ -14,6 +14,10 @@ from bluffsolve.analysis.archive import Arrays
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.protocol import Game
+from bluffsolve.games.values import whole
+from bluffsolve.solver.arrays import Ints
+from bluffsolve.solver.auction.abstraction import ROW, VERSION
+from bluffsolve.solver.auction.training import Training
 from bluffsolve.solver.battle.bid_tree import BidTree
 from bluffsolve.solver.battle.guesses import Guesses, Guessing
 from bluffsolve.solver.battle.plan import WarPlan
@@ -25,6 +29,7 @@ from bluffsolve.solver.engine import Answer
 from bluffsolve.solver.tree import Tree
 
 Details = dict[str, Any]
+_COUNTS = ("iterations", "games", "seed")
 _MEMORY = ("regrets", "current", "average")
 
 
@@ -119,6 +124,26 @@ def restore_battle(
     )
     low, high = bounds
     return BattleAnswer(guessing=(first, second), plans=plans, bounds=(low, high), method=method)
+
+
+def store_training(training: Training) -> tuple[Details, Arrays]:
+    regrets, average = (table.reshape(-1, ROW) for table in (training.regrets, training.average))
+    rows = np.flatnonzero(average.any(1) | regrets.any(1))
+    counts = {name: getattr(training, name) for name in _COUNTS}
+    arrays = {"rows": rows, "regrets": regrets[rows], "average": average[rows]}
+    details = {"kind": "training", "abstraction": VERSION, **counts}
+    return details, arrays | {"moments": training.moments}
+
+
+def restore_training(spec: Ints, details: Details, arrays: Arrays) -> Training:
+    training, rows = Training.blank(spec, 0), arrays["rows"]
+    _require(details["abstraction"] == VERSION and rows.ndim == 1 and rows.dtype.kind == "i")
+    for name in ("regrets", "average"):
+        stored = _checked(arrays[name], (len(rows), ROW), signed=name == "regrets")
+        getattr(training, name).reshape(-1, ROW)[rows] = stored
+    training.moments[:] = _checked(arrays["moments"], training.moments.shape, signed=True)
+    training.iterations, training.games, training.seed = (whole(0)(details[n]) for n in _COUNTS)
+    return training
 
 
 def other_rules(game: Game, where: str) -> FileError:

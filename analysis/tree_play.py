@@ -1,5 +1,6 @@
 """Reads decisions off a profile of a compiled game."""
 
+import random
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from bluffsolve.analysis.advice import OWN_SLIP, Decision
 from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.protocol import Action, State
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.best_response import best_values
 from bluffsolve.solver.engine import Answer
@@ -35,6 +37,13 @@ class TreePlay:
         form, answer = self.tree.form, self.answer
         return best_values(form, answer.profile), best_values(form, answer.expected)
 
+    def move(self, state: State, rng: random.Random) -> Action:
+        """Draw an action from the profile."""
+        seat = state.current_player()
+        infoset = self._infosets[seat, state.information_state_string(seat)]
+        chances = self.answer.profile[slice(*self.tree.form.starts[infoset : infoset + 2])]
+        return rng.choices(self.tree.actions[infoset], chances.tolist())[0]
+
     def decide(self, situation: Mapping[str, object]) -> Decision:
         tree, game, answer = self.tree, self.tree.game, self.answer
         infoset = self._find(*game.locate(situation))
@@ -56,8 +65,8 @@ class TreePlay:
         states = tree.states(histories)
         beliefs: defaultdict[Hashable, float] = defaultdict(float)
         for state, belief in zip(states, (reach / reach.sum()).tolist(), strict=True):
-            if game.players > 1:
-                beliefs[game.hidden(state, seat)] += belief
+            if game.players > 1 and (held := game.hidden(state, seat)) is not None:
+                beliefs[held] += belief
         claims = ([game.claim_holds(state, action) for state in states] for action in actions)
         slipped = (answer.profile[own[0]] <= NEVER).any()
         return Decision(
@@ -72,7 +81,7 @@ class TreePlay:
                 for held in claims
             ],
             beliefs=dict(beliefs),
-            nash_conv=answer.certificate.nash_conv,
+            error=answer.certificate.nash_conv,
             notes=[_OFF_PATH] * (not on_path) + [OWN_SLIP] * bool(slipped),
         )
 

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.cabernet import Cabernet
+from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import FileError, ParameterError, shown, unknown
+from bluffsolve.games.felix import Felix
 from bluffsolve.games.protocol import Game
 from bluffsolve.games.values import canonical
 
-GAMES = {game.name: game for game in (BiddingWar,)}
+GAMES = {game.name: game for game in (BiddingWar, DreamPoker, Cabernet, Felix)}
 OPENSPIEL = "openspiel:"
 MOST_TOML_BYTES = 1_000_000
 

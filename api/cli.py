@@ -59,12 +59,15 @@ def solve(
     subject: Subject,
     param: Params = None,
     method: Annotated[
-        str, typer.Option(help="auto, lp, cfr, cfr+, dcfr, pcfr+ or mccfr.")
+        str, typer.Option(help="auto, lp, cfr, cfr+, dcfr, pcfr+, mccfr, induction or estimate.")
     ] = "auto",
     tol: Tol = None,
     max_seconds: MaxSeconds = None,
     seed: Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the solution to this file.")] = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="Save an auction's training here as it goes, or resume it.")
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the size, memory and method, and stop.")
     ] = False,
@@ -73,7 +76,7 @@ def solve(
     """Solve a game, or continue a saved solution. Ctrl-C keeps the best so far."""
     from bluffsolve import front
     from bluffsolve.analysis.archive import check_writable
-    from bluffsolve.analysis.route import Request
+    from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving import route_for
 
     request = Request.read(method, tol, max_seconds, seed)
@@ -88,7 +91,13 @@ def solve(
         return
     try:
         solution = front.solve(
-            opened, method, tol=tol, max_seconds=max_seconds, seed=seed, progress=True
+            opened,
+            method,
+            tol=tol,
+            max_seconds=max_seconds,
+            seed=seed,
+            checkpoint=checkpoint,
+            progress=True,
         )
     except KeyboardInterrupt:
         print("Stopped with no certified strategy. Nothing was saved.", file=sys.stderr)
@@ -127,7 +136,7 @@ def advise(
 
     keywords = _pairs("-s", situation, SituationError)
     opened = _open(subject, param)
-    (opened.game if isinstance(opened, Solution) else opened).locate(keywords)
+    (opened.game if isinstance(opened, Solution) else opened).check_situation(keywords)
     advice = front.recommend(
         opened,
         tol=tol,

@@ -2,12 +2,14 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bluffsolve.analysis import loading, solving
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, read_threshold
-from bluffsolve.analysis.route import Request
+from bluffsolve.analysis.archive import check_writable
+from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import is_game_name, named_game
 from bluffsolve.games.errors import FileError, ParameterError, shown
@@ -22,19 +24,42 @@ def solve(
     tol: float | None = None,
     max_seconds: float | None = None,
     seed: int = 0,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: bool | None = None,
 ) -> Solution:
     """Solve a game, or continue a solution. Ctrl-C returns the best certified one so far.
 
     Args:
-        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+` or `mccfr`.
+        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `mccfr`, `induction` or `estimate`.
         tol: the NashConv to reach, in the game's payoff units. 0 asks for an exact answer.
         max_seconds: when to stop short of `tol`. Given without `tol`, all of it may be used.
+        checkpoint: a file to which an auction's training is saved every few seconds. If it
+            exists, the training resumes from it, and its time counts towards `max_seconds`.
         progress: whether to show progress on standard error; by default, if that is a terminal.
     """
-    request = Request.read(method, tol, max_seconds, seed)
+    request, subject = Request.read(method, tol, max_seconds, seed), _checked(game)
+    if checkpoint is not None:
+        request, subject = _resumed(Path(checkpoint).expanduser(), request, subject)
     with watching(progress) as watcher:
-        return solving.solve(_checked(game), request, watcher)
+        return solving.solve(subject, request, watcher)
+
+
+def _resumed(
+    path: Path, request: Request, subject: Game | Solution
+) -> tuple[Request, Game | Solution]:
+    check_writable(path)
+    if not path.exists():
+        return replace(request, checkpoint=path), subject
+    game, before = (
+        (subject.game, subject.seconds) if isinstance(subject, Solution) else (subject, 0.0)
+    )
+    saved = load_solution(path, game=game, progress=False)
+    if saved.method != ESTIMATE:
+        raise FileError(
+            f"{path} holds a solution by {saved.method}, not a checkpoint. Name another."
+        )
+    done = max(saved.seconds - before, 0.0)
+    return replace(request, checkpoint=path, seconds_done=done), saved if done else subject
 
 
 def recommend(
@@ -54,8 +79,6 @@ def recommend(
         read_threshold(bluff_threshold),
     )
     subject = _checked(game)
-    if isinstance(subject, Solution):
-        return subject.recommend(bluff_threshold=threshold, **situation)
     with watching(progress) as watcher:
         return solving.recommend(subject, situation, threshold, request, watcher)
 

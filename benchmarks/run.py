@@ -1,6 +1,6 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
-python benchmarks/run.py [engine] [battle]
+python benchmarks/run.py [engine] [battle] [poker]
 """
 
 import importlib.util
@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 T = TypeVar("T")
+_LAST = {"rounds_left": 1}
 GAMES = (
     "leduc_poker",
     "liars_dice",
@@ -93,8 +94,60 @@ def battle() -> None:
                 report(f"EV loss of a {kind}: mean, 99th", measured)
 
 
+def poker() -> None:
+    import poker as jobs
+
+    print("dream poker: exact advice on real deals; the median and the slowest")
+    for what, params, situation, deals, limit in (
+        ("2 rounds left, both vetoes", {}, {"rounds_left": 2}, 20, 1),
+        ("3 rounds left, no vetoes", {}, {"rounds_left": 3, "vetoes": 0}, 20, 2),
+        ("3 rounds left, both vetoes", {}, {"rounds_left": 3}, 10, 60),
+        ("4 rounds left, no vetoes", {}, {"rounds_left": 4, "vetoes": 0}, 10, 300),
+        ("5 rounds left, no vetoes", {}, {"vetoes": 0}, 2, None),
+        *(
+            (f"{n} players, last round, all vetoes", {"players": n}, _LAST, 50, None)
+            for n in (3, 4, 5)
+        ),
+    ):
+        (*seconds, gap), peak = alone(jobs.exact_seconds, params, situation, deals)
+        measured = f"{np.median(seconds):.2g}, {max(seconds):.2g} s, {peak:.0f} MB, gap {gap:.0e}"
+        met = gap < 1e-3 and peak < 4000 and max(seconds) < (limit or np.inf)
+        report(what, measured, f"{limit} s, 4 GB" if limit else "gap 1e-3", met)
+    (theirs, ours, difference), _ = alone(jobs.against_scipy, 0)
+    measured = f"{theirs / ours:,.0f} times faster, off by {difference:.0e}"
+    report(f"against scipy's {theirs:.0f} s", measured, "1,000", theirs / ours >= 1000)
+
+    print("the real opening; medians")
+    for limit, deals in ((60, 1), (10, 5)):
+        seconds, error, samples, groups = np.median(alone(jobs.opening, limit, deals)[0], axis=0)
+        measured = f"{seconds:.1f} s, error {error:.3f}"
+        report(f"max_seconds={limit}: {samples:.0f} samples of {groups:.0f} groups", measured)
+    print("estimates against the truth: mean EV loss; mean miss; mean claim, and its coverage")
+    for what, params, situation, deals, on_groups in (
+        ("3 rounds left, both vetoes", {}, {"rounds_left": 3}, 100, True),
+        ("4 rounds left, no vetoes", {}, {"rounds_left": 4, "vetoes": 0}, 100, True),
+        ("5 rounds left, no vetoes", {}, {"vetoes": 0}, 6, True),
+        (
+            "playouts: 3 players, 2 rounds",
+            {"players": 3},
+            {"rounds_left": 2, "vetoes": 0},
+            100,
+            False,
+        ),
+    ):
+        effort = int(samples), int(groups) if on_groups else None
+        loss, miss, claim = np.transpose(
+            alone(jobs.estimator, params, situation, deals, *effort)[0]
+        )
+        covered = np.mean(miss <= claim)
+        measured = f"{loss.mean():.4f}; {miss.mean():.3f}; {claim.mean():.3f}, {covered:.0%}"
+        report(
+            f"{what} ({deals})", measured, "0.01, 95%", bool(loss.mean() < 0.01 and covered >= 0.95)
+        )
+
+
 if __name__ == "__main__":
-    parts = {"engine": engine, "battle": battle}
+    parts = {"engine": engine, "battle": battle, "poker": poker}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"Unknown part {unknown.pop()!r}. Choose from: {', '.join(parts)}.")
     for name in sys.argv[1:] or parts:

@@ -24,8 +24,8 @@ def certify(form: SequenceForm, profile: Floats) -> Certificate:
     plan = form.plan(profile)
     best = form.earnings(plan)
     players = range(form.players)
-    played = [best[p] + _dot(best, plan, form.sequences_of(p)) for p in players]
-    _add_best_play(form.starts, form.parents, best)
+    played = played_values(form, best, plan)
+    add_best_play(form.starts, form.parents, best)
     gains = [max(float(best[p] - played[p]), 0.0) * form.scale for p in players]
     value = tuple(float(form.shift[p] + played[p] * form.scale) for p in players)
     bounds = None
@@ -37,8 +37,13 @@ def certify(form: SequenceForm, profile: Floats) -> Certificate:
 def best_values(form: SequenceForm, profile: Floats) -> Floats:
     """Return each sequence's scaled counterfactual value, if its player plays best after it."""
     values = form.earnings(form.plan(profile))
-    _add_best_play(form.starts, form.parents, values)
+    add_best_play(form.starts, form.parents, values)
     return values
+
+
+def played_values(form: SequenceForm, earnings: Floats, plan: Floats) -> list[float]:
+    """Return each player's scaled payoff, given what each sequence earns against the plan."""
+    return [earnings[p] + _dot(earnings, plan, form.sequences_of(p)) for p in range(form.players)]
 
 
 def _dot(left: Floats, right: Floats, part: slice) -> float:
@@ -47,7 +52,7 @@ def _dot(left: Floats, right: Floats, part: slice) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
+def add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
     """Add to each sequence's own earnings the most that its player can earn after it.
 
     Args:

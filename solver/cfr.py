@@ -83,9 +83,12 @@ class Cfr:
     def average(self) -> Floats:
         return self._average.take(self._slots)
 
+    def current(self) -> Floats:
+        return self._current.take(self._slots)
+
     def memory(self) -> Memory:
         slots = self._slots
-        return Memory(self._regrets[slots], self._current[slots], self.average(), self.iterations)
+        return Memory(self._regrets[slots], self.current(), self.average(), self.iterations)
 
 
 @njit(cache=True, nogil=True)

@@ -95,7 +95,7 @@ class BattlePlay:
             values=rules.stake * values,
             likelihoods=[chances.get(guess - situation.card, 0.0) for guess in actions],
             beliefs={v: b for v, b in zip(chances, beliefs.tolist(), strict=True) if chances[v]},
-            nash_conv=self.answer.gap,
+            error=self.answer.gap,
             notes=notes,
         )
 
@@ -150,7 +150,7 @@ class WarPlay:
             values=rules.war_worth * values,
             likelihoods=[None] * calls + likelihoods[calls:],
             beliefs=dict(zip((sums + lowest // 2).tolist(), beliefs.tolist(), strict=True)),
-            nash_conv=rules.war_worth * max(-sum(plan.guarantee for plan in self.plans), 0.0),
+            error=rules.war_worth * max(-sum(plan.guarantee for plan in self.plans), 0.0),
             notes=notes,
         )
 

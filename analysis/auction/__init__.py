@@ -1,0 +1,1 @@
+"""What a strategy for an auction means: advice, bluffs and prices."""

@@ -1,0 +1,1 @@
+"""Solutions and advice for dream poker, worked out when they are asked for."""

@@ -1,0 +1,93 @@
+"""Makes the solutions that need no tree: dream poker's, and a trained auction's."""
+
+import copy
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from bluffsolve.analysis.auction.play import AuctionPlay
+from bluffsolve.analysis.poker.play import PokerPlay
+from bluffsolve.analysis.poker.value import appraise_game
+from bluffsolve.analysis.request import ESTIMATE, INDUCTION
+from bluffsolve.analysis.route import Route
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.auction.training import Training, self_play, shuffled, train
+from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.poker.choices import nash_conv_of
+from bluffsolve.solver.sampling import half_width
+from bluffsolve.solver.workers import working
+
+TRAINING_SECONDS, CHECKPOINT_SECONDS = 25.0, 5.0
+_SAMPLES, _ROUNDS_EACH = 32, 8000  # of self-play, for the value
+
+
+def solve_poker(
+    game: DreamPoker, route: Route, earlier: Solution | None, budget: Budget
+) -> Solution:
+    [found], error, basis = appraise_game(game.rules, route.request, budget)
+    worth, seats = (found + 0.0).tolist(), game.players
+    fresh = Solution(
+        game=game,
+        value=tuple(worth[:seats]),
+        bounds=(-worth[3], worth[2]) if seats == 2 and not basis else None,
+        nash_conv=None if basis else nash_conv_of(game.rules, worth),
+        converged=False,
+        method=ESTIMATE if basis else INDUCTION,
+        seconds=0.0,
+        basis=basis,
+        _margin=error,
+        _play=PokerPlay(game.rules),
+    )
+    best = earlier if earlier and earlier._gap < fresh._gap else fresh
+    seconds = budget.seconds + (earlier.seconds if earlier else 0.0)
+    return replace(best, seconds=seconds, converged=best._gap <= route.tol)
+
+
+def train_auction(
+    game: Auction, route: Route, earlier: Solution | None, budget: Budget
+) -> Solution:
+    """Train a strategy, or train one further, and write a checkpoint now and then."""
+    request, play = route.request, AuctionPlay(game)
+    before = earlier._play if earlier and isinstance(earlier._play, AuctionPlay) else None
+    training = copy.deepcopy(before and before.training) or Training.blank(play.spec, request.seed)
+    play.training, spent = training, earlier.seconds if earlier and before else 0.0
+    budget.max_seconds = (request.max_seconds or TRAINING_SECONDS) - request.seconds_done
+    if earlier and before and budget.max_seconds <= 0:
+        return earlier
+
+    def sample(number: int) -> Floats:
+        rng = np.random.default_rng([training.seed, 0, number])
+        games = shuffled(play.spec, _ROUNDS_EACH // game.rules.length, rng)
+        return np.array(self_play(play.spec, play.start, training.average, *games))
+
+    with budget.interruptible(), working(budget, "training") as workers:
+
+        def solution() -> Solution:
+            values = np.array(workers.map(sample, range(_SAMPLES)))
+            found = Solution(
+                game=game,
+                value=tuple(values.mean(0).tolist()),
+                bounds=None,
+                nash_conv=None,
+                converged=False,
+                method=ESTIMATE,
+                seconds=spent + budget.seconds,
+                basis=f"self-play by a strategy trained on {training.games:,} games, whose "
+                "distance from equilibrium is not measured at this size",
+                _margin=half_width(values),
+                _play=play,
+            )
+            if request.checkpoint:
+                found.save(request.checkpoint)
+            return found
+
+        while True:
+            stretch = budget.within(CHECKPOINT_SECONDS if request.checkpoint else math.inf)
+            train(play.spec, play.start, training, workers, stretch)
+            found = solution()
+            if budget.spent:
+                return found

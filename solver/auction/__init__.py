@@ -1,0 +1,1 @@
+"""Estimates for the two auctions at sizes where no tree fits: training, and search."""

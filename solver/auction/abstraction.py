@@ -1,0 +1,142 @@
+"""What a trained strategy tells apart, and which moves it considers.
+
+A decision falls into three classes, each finer than the last. A table has a row for each class:
+the number of visits, and then a weight for each option. The finest class with enough visits
+decides, so a short training still answers everywhere. A saved strategy depends on all of this, so
+a change needs a new VERSION, beside this one.
+"""
+
+import numpy as np
+
+from bluffsolve.games.auction.rules import MOST_CARDS
+from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.auction import layout as at
+from bluffsolve.solver.auction.rules import claimable, is_face_up, kernel, lot_guess, lot_slot
+from bluffsolve.solver.lanes import count_of, lowest_bit
+
+VERSION = 1
+ROW = 8
+NO_MOVE = -(1 << 30)
+BID_OPTIONS, MOST_OPTIONS = 7, MOST_CARDS
+_RAISES = (1, 2, 3, 6)  # in units of a fifteenth of the starting money
+_SHUT_OUT, _OPEN = 5, 6
+_TOP_CLASS = np.searchsorted([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25], np.arange(26), "right")
+_ENOUGH_VISITS = 100
+_HANDS = 1031
+# Where each kind of class starts, in rows. An offer's class takes four rows.
+_BIDS = np.cumsum([0, 14 * 5 * 6 * 2, 14 * 12 * 5 * 6 * 4 * 4, 14 * 12 * 5 * 6 * 4 * 4 * 12])
+_OFFERS = _BIDS[3] + 4 * np.cumsum([0, MOST_CARDS, MOST_CARDS * 15, _HANDS * 15])
+ROWS = int(_OFFERS[3])
+
+
+@kernel
+def options(spec: Ints, state: Ints, moves: Ints) -> int:
+    """Fill `moves` with each option's move, or NO_MOVE, and return the number of options."""
+    seat = state[at.TURN]
+    if not state[at.BIDDING]:
+        for kind in range(spec[at.KINDS]):
+            moves[kind] = NO_MOVE
+        left = state[at.HAND + seat]
+        while left:
+            kind = spec[at.KIND + lowest_bit(left)]
+            moves[kind], left = kind, left & left - 1
+        return spec[at.KINDS]
+    top, money, unit = state[at.TOP], state[at.MONEY + seat], spec[at.UNIT]
+    shut_out = max(_richest_rival(spec, state, state[at.ACTIVE]), top + 1)  # nobody can top it
+    if state[at.ACTIVE] == 1 << seat:
+        shut_out = 1
+    moves[0], moves[_OPEN] = 0, NO_MOVE
+    moves[_SHUT_OUT] = shut_out if shut_out <= money else NO_MOVE
+    for option in range(len(_RAISES)):
+        bid = top + (_RAISES[option] * unit if option else 1)
+        useful = bid < shut_out or (bid > shut_out and spec[at.OPENING])
+        moves[1 + option] = bid if useful and bid <= money else NO_MOVE
+    if spec[at.OPENING] and money <= top + 3 * unit:
+        richest = -1
+        for slot in range(state[at.ROUND] * spec[at.SOURCES]):
+            card = state[at.SLOT + 2 * slot]
+            if state[at.SLOT + 2 * slot + 1] == seat and spec[at.BACK_MEAN + card] > richest:
+                richest, moves[_OPEN] = spec[at.BACK_MEAN + card], -1 - slot
+    return BID_OPTIONS
+
+
+@kernel
+def _richest_rival(spec: Ints, state: Ints, seats: int) -> int:
+    most = 0
+    for other in range(spec[at.PLAYERS]):
+        if other != state[at.TURN] and seats >> other & 1:
+            most = max(most, state[at.MONEY + other])
+    return most
+
+
+@kernel
+def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
+    """Return where the acting seat's three rows start. They depend on nothing hidden from it."""
+    seat, seats, unit = state[at.TURN], spec[at.PLAYERS], spec[at.UNIT]
+    money, rounds_after = state[at.MONEY + seat], spec[at.ROUNDS] - 1 - state[at.ROUND]
+    if not state[at.BIDDING]:
+        lead = money - _richest_rival(spec, state, np.int64(-1))
+        seated = 3 * ((seat - state[at.START]) % seats) + (lead >= 0) + (lead >= -6 * unit)
+        return (
+            ROW * (_OFFERS[0] + 4 * rounds_after),
+            ROW * (_OFFERS[1] + 4 * (15 * rounds_after + seated)),
+            ROW * (_OFFERS[2] + 4 * (15 * (state[at.HAND + seat] % _HANDS) + seated)),
+        )
+    top, lot = state[at.TOP], lot_guess(spec, state, seat)
+    if spec[at.IS_FELIX]:  # whether a pass pays, and what the seat alone knows of the row
+        own = spec[at.VALUE + state[lot_slot(spec, state, seat)]]
+        good = own * state[at.UNSEEN_COUNT + seat] > state[at.UNSEEN_SUM + seat]
+        terms = 3 * state[at.REWARDED] + (0 if is_face_up(spec, state, seat) else 1 + good)
+    else:  # whether the seat's pile is lost already, and what a pass would claim
+        pile = claimable(spec, state)
+        claim = 0 if pile < 0 or pile == seat else 1 + (state[at.PILE + pile] == top)
+        terms = 3 * (state[at.CLAIMANT + seat] >= 0) + claim
+    table = 6 * (count_of(state[at.ACTIVE]) - 1) + terms
+
+    step, room = spec[at.LOT_STEP], money - top
+    surplus = min(max(int((lot - at.FINE * top) / step + 5), 0), 13)
+    middle = min(max(int((lot - spec[at.LOT_LOW]) / step), 0), 13)
+    middle = 30 * (12 * middle + _TOP_CLASS[min(int(top / unit + 0.99), 25)]) + table
+    middle = 4 * middle + (room > 0) + (room > 3 * unit) + (room > 9 * unit)
+    middle = 4 * middle + (rounds_after > 0) + (rounds_after > 2) + (rounds_after > 5)
+
+    rival, lead = _richest_rival(spec, state, state[at.ACTIVE]), 1 << 30
+    for other in range(seats):
+        if other != seat:
+            ahead = at.FINE * (money - state[at.MONEY + other])
+            lead = min(lead, ahead + state[at.GUESS + seat] - state[at.GUESS + other])
+    fine = 4 * middle + (rival > top + 3 * unit) + (rival > money - 4 * unit) + (rival > money)
+    fine = 3 * fine + (lead > 0) + (lead > -5 * step)
+    coarse = 2 * (30 * surplus + table) + (rounds_after > 0)
+    return ROW * coarse, ROW * (_BIDS[1] + middle), ROW * (_BIDS[2] + fine)
+
+
+@kernel
+def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Floats) -> int:
+    """Fill `moves` and `chances` for the acting seat, in proportion to positive weights."""
+    count, (coarse, middle, fine) = options(spec, state, moves), classes(spec, state)
+    row = coarse if table[middle] < _ENOUGH_VISITS else middle
+    row = fine if row == middle and table[fine] >= _ENOUGH_VISITS else row
+    total = 0.0
+    for option in range(count):
+        chances[option] = (max(table[row + 1 + option], 0.0) + 1e-30) * (moves[option] != NO_MOVE)
+        total += chances[option]
+    for option in range(count):
+        chances[option] /= total
+    return count
+
+
+@kernel
+def nearest(state: Ints, moves: Ints, count: int, move: int) -> int:
+    """Return the option that is most like a move, or -1 if none is of its sort."""
+    found = -1
+    for option in range(count):
+        other = moves[option]
+        alike = np.sign(other) == np.sign(move) if state[at.BIDDING] else other == move
+        if (
+            alike
+            and other != NO_MOVE
+            and (found < 0 or abs(other - move) < abs(moves[found] - move))
+        ):
+            found = option
+    return found

@@ -1,0 +1,180 @@
+"""Values a seat's actions by playouts from deals that fit all that it has seen.
+
+A rival's moves depend on its own cards alone, so the belief about each rival is found apart: its
+possible cards are weighted by how likely the trained strategy would have moved as it did.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from bluffsolve.games.auction.view import View
+from bluffsolve.games.cabernet.table import CabernetTable
+from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.auction import layout as at
+from bluffsolve.solver.auction.abstraction import MOST_OPTIONS, NO_MOVE, nearest, strategy
+from bluffsolve.solver.auction.playout import pick, play_on, roll
+from bluffsolve.solver.auction.rules import copy, deal, kernel, lot_guess, payoff, play, stock
+from bluffsolve.solver.lanes import count_of, lowest_bit
+
+DEALS = 32  # in one sample
+_DOUBT = 0.15  # the share of a rival's moves that are taken to say nothing of its cards
+
+
+class Past(NamedTuple):
+    """The public way from the start of a history to a decision."""
+
+    spec: Ints
+    start: Ints
+    moves: Ints
+    round: int
+    bidding: bool
+    seat: int
+
+
+class Sample(NamedTuple):
+    values: Floats  # by legal action: the mean payoff
+    chances: Floats  # by legal action: how often the trained strategy takes it
+    lots: Ints  # by deal: what the lot is worth, if there is one
+
+
+class Searcher:
+    def __init__(self, view: View, table: Floats, seed: int, candidates: int) -> None:
+        """Draw `candidates` sets of cards for each rival, and weigh them."""
+        rules, self._table, self._seed = view.table.rules, table, seed
+        spec, rng = at.encode_rules(rules), np.random.default_rng(seed)
+        moves = np.array(
+            [at.encode_moves(then, [move])[0] for then, move in view.moves], dtype=np.int64
+        )
+        start = at.encode_table(view.start.table)
+        self._past = Past(spec, start, moves, view.table.round, view.table.offered, view.seat)
+        self._actions = np.array(at.encode_moves(view.table, view.legal_actions()))
+        allowed, loose = _allowed(view)
+        self._orders = np.zeros((candidates, *allowed.shape), dtype=np.int64)
+        self._loose = np.zeros((candidates, len(loose)), dtype=np.int64)
+        _draw(allowed, loose, int(rng.integers(1 << 62)), self._orders, self._loose)
+        weights = _weigh(self._past, table, self._orders, self._loose)
+        weights = np.exp(weights - weights.max(0))
+        self._totals = np.cumsum(weights / weights.sum(0), axis=0).T
+
+    def sample(self, number: int) -> Sample:
+        rng = np.random.default_rng([self._seed, number])
+        chosen = [np.searchsorted(totals[:-1], rng.random(DEALS)) for totals in self._totals]
+        orders = np.stack([self._orders[picks, s] for s, picks in enumerate(chosen)], axis=1)
+        loose, dice = rng.choice(self._loose, DEALS), rng.integers(1 << 62, size=DEALS)
+        return Sample(*_try(self._past, self._table, orders, loose, dice, self._actions))
+
+
+def _allowed(view: View) -> tuple[Ints, Ints]:
+    """Return the set of cards that may be at each place of a source's order, or in a loose slot."""
+    table, rules, first = view.table, view.table.rules, view.start.table
+
+    def fitting(kind: int | None, back: str | None = None) -> int:
+        fits = (kind in (None, k) and back in (None, rules.back(k)) for k in rules.deck)
+        return sum(fit << card for card, fit in enumerate(fits))
+
+    allowed = np.full((rules.sources, len(rules.deck)), fitting(None))
+    for source, seen in enumerate(first.seen):
+        allowed[source, : len(seen)] = [fitting(kind) for kind in seen]
+    slots = [fitting(kind, table.back_of(slot)) for slot, kind in enumerate(view.known)]
+    for slot in range(first.round * rules.sources, len(slots)):
+        allowed[slot % rules.sources, slot // rules.sources] = slots[slot]
+    held = rules.dealt - len(view.hand)
+    allowed[view.seat, held : rules.dealt] = [fitting(kind) for kind in view.hand]
+    loose = table.loose if isinstance(table, CabernetTable) else 0
+    return allowed, np.array(slots[:loose], dtype=np.int64)
+
+
+@kernel
+def _any_of(cards: int, rolled: float) -> int:
+    for _ in range(int(rolled * count_of(cards))):
+        cards &= cards - 1
+    return lowest_bit(cards)
+
+
+@kernel
+def _draw(allowed: Ints, loose: Ints, dice: int, orders: Ints, bottles: Ints) -> None:
+    """Draw orders evenly among those allowed. The sets nest, so the smallest are filled first."""
+    for world in range(len(orders)):
+        for source in range(len(allowed)):
+            left = -1
+            for size in range(1, allowed.shape[1] + 1):
+                for place in range(allowed.shape[1]):
+                    if count_of(allowed[source, place]) == size:
+                        dice += 1
+                        card = _any_of(allowed[source, place] & left, roll(dice))
+                        orders[world, source, place], left = card, left ^ 1 << card
+        for slot in range(len(loose)):
+            dice += 1
+            bottles[world, slot] = _any_of(loose[slot], roll(dice))
+
+
+@kernel
+def _replay(
+    past: Past,
+    table: Floats,
+    orders: Ints,
+    loose: Ints,
+    state: Ints,
+    moves: Ints,
+    chances: Floats,
+    weights: Floats,
+) -> None:
+    """Put `state` at the decision. If `weights` has room, add to it each seat's log-likelihood."""
+    spec, made = past.spec, 0
+    copy(past.start, state)
+    stock(spec, state, loose)
+    deal(spec, state, orders)
+    while made < len(past.moves) or (past.bidding and not state[at.BIDDING]):
+        seat = state[at.TURN]
+        if state[at.BIDDING]:
+            move, made = past.moves[made], made + 1
+        else:
+            move = spec[at.KIND + orders[seat, state[at.ROUND]]]
+        if len(weights):
+            count, open_, copies = strategy(spec, table, state, moves, chances), 0, 0
+            for option in range(count):
+                open_ += moves[option] != NO_MOVE
+            for card in range(0 if state[at.BIDDING] else spec[at.CARDS]):
+                copies += state[at.HAND + seat] >> card & (spec[at.KIND + card] == move)
+            option = nearest(state, moves, count, move)
+            chance = (1 - _DOUBT) * chances[option] * (option >= 0) + _DOUBT / open_
+            weights[seat] += np.log(chance / max(copies, 1))
+        play(spec, state, move)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _weigh(past: Past, table: Floats, orders: Ints, loose: Ints) -> Floats:
+    weights, state = np.zeros((len(orders), orders.shape[1])), past.start.copy()
+    moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
+    for world in range(len(orders)):
+        _replay(past, table, orders[world], loose[world], state, moves, chances, weights[world])
+    return weights
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _try(
+    past: Past, table: Floats, orders: Ints, loose: Ints, dice: Ints, actions: Ints
+) -> tuple[Floats, Floats, Ints]:
+    """Try every action in every deal, with the same dice. Return the fields of a `Sample`."""
+    spec, state, line = past.spec, past.start.copy(), past.start.copy()
+    moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
+    values, taken = np.zeros(len(actions)), np.zeros(len(actions))
+    lots, no_weights = np.zeros(len(dice) * past.bidding, np.int64), np.zeros(0)
+    for world in range(len(dice)):
+        _replay(past, table, orders[world], loose[world], state, moves, chances, no_weights)
+        while state[at.TURN] != past.seat:  # the offers of earlier seats, which nobody sees
+            count = strategy(spec, table, state, moves, chances)
+            play(spec, state, moves[pick(chances, count, roll(dice[world] - 1 - state[at.TURN]))])
+        if past.bidding:
+            lots[world] = lot_guess(spec, state, np.int64(-1)) // at.FINE
+        for option in range(strategy(spec, table, state, moves, chances)):
+            for place in range(len(actions)):
+                taken[place] += chances[option] * (moves[option] == actions[place]) / len(dice)
+        for place in range(len(actions)):
+            copy(state, line)
+            play(spec, line, actions[place])
+            play_on(spec, table, line, spec[at.ROUNDS], dice[world], moves, chances)
+            values[place] += payoff(spec, line, past.seat) / len(dice)
+    return values, taken, lots

@@ -1,0 +1,42 @@
+"""What CFR has reached where it has no equilibrium: its iterations, played jointly."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bluffsolve.solver.best_response import add_best_play, certify, played_values
+from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.cfr import Cfr, Memory
+from bluffsolve.solver.sequence_form import SequenceForm
+
+_LEAST, _MOST = 16, 20_000  # iterations
+_CYCLING = 5
+
+
+class Correlation(NamedTuple):
+    gap: float  # the sum of all seats' gains from leaving the joint play for one fixed strategy
+    cycles: bool
+
+
+def correlate(form: SequenceForm, method: str, memory: Memory, budget: Budget) -> Correlation:
+    """Run CFR on, and measure an even mix of its profiles as a coarse correlated equilibrium.
+
+    If the seats' own averages of these profiles are much further from a Nash equilibrium than
+    that, the seats move in step with each other: CFR cycles.
+    """
+    learner, count = Cfr(form, method, memory), 0
+    plans, earned, played = (
+        np.zeros(form.sequences),
+        np.zeros(form.sequences),
+        np.zeros(form.players),
+    )
+    while count < _LEAST or not (budget.spent or count >= min(memory.iterations, _MOST)):
+        learner.step(1)
+        plan = form.plan(learner.current())
+        earnings = form.earnings(plan)
+        plans, earned, count = plans + plan, earned + earnings, count + 1
+        played += played_values(form, earnings, plan)
+    add_best_play(form.starts, form.parents, earned)
+    gap = float(np.maximum(earned[: form.players] - played, 0.0).sum()) * form.scale / count
+    apart = certify(form, form.normalised(plans)).nash_conv
+    return Correlation(gap, apart > max(_CYCLING * gap, budget.tol))
