@@ -127,7 +127,8 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
     if not continued:
         check_size(game, size, request.max_seconds or math.inf)
     if method == "auto":
-        most = LP_IF_TIGHT if tight else LP_BY_DEFAULT if request.tol is None else LP_ALWAYS
+        by_default = LP_IF_TIGHT if isinstance(game, Auction) else LP_BY_DEFAULT
+        most = LP_IF_TIGHT if tight else by_default if request.tol is None else LP_ALWAYS
         fits = game.players == 2 and size.constant_sum and size.histories <= most
         method = "lp" if fits else "dcfr"
     if method == "lp" and not size.constant_sum:

@@ -44,7 +44,7 @@ class Solution:
         nash_conv: the sum of all seats' gains from an exact best response. None in an estimate.
         basis: what an estimate rests on. None in any other result.
         converged: whether `nash_conv`, or an estimate's `error`, reached `tol`.
-        cce_gap: where CFR stopped short of `tol` with no promise of reaching it, how far its last
+        cce_gap: where CFR stopped short of `tol` with no promise of reaching it, how far its
             iterations are from a coarse correlated equilibrium.
         cycles: whether those iterations circle.
         seconds: the time spent, over all runs, without that for compiling kernels.
@@ -171,10 +171,8 @@ class Solution:
         lines.append(quality_line(self.quality, self._gap, self.basis))
         if self.cce_gap is not None:
             found = "CFR cycles here, but its" if self.cycles else "CFR's"
-            lines.append(
-                f"{found} last iterations, played jointly, are within {self.cce_gap:.3g} of a "
-                "coarse correlated equilibrium."
-            )
+            gap = f"are within {self.cce_gap:.3g} of a coarse correlated equilibrium"
+            lines.append(paragraph(f"{found} iterations, played jointly, {gap}."))
         if self.basis and isinstance(self.game, Auction):
             lines.append(paragraph(self.game.about_presets()))
         return "\n".join(lines) + (f"\n\n{self._summary}" if self._summary else "")

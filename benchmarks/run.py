@@ -1,6 +1,6 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
-python benchmarks/run.py [engine] [battle] [poker]
+python benchmarks/run.py [engine] [battle] [poker] [presets] [auctions]
 """
 
 import importlib.util
@@ -10,12 +10,23 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
 _LAST = {"rounds_left": 1}
+AUCTIONS = ("cabernet", "felix")
+MATCHES = (
+    ("trained", "random", 500),
+    ("trained", "sensible", 500),
+    ("advice", "random", 20),
+    ("advice", "sensible", 50),
+    ("hurried advice", "sensible", 50),
+    ("advice", "trained", 30),
+    ("advice", "ISMCTS", 10),
+)
 GAMES = (
     "leduc_poker",
     "liars_dice",
@@ -146,8 +157,65 @@ def poker() -> None:
         )
 
 
+def presets() -> None:
+    import auctions as jobs
+
+    import bluffsolve as bs
+
+    print("presets: the NashConv of the default solve, and as a share of uniform play's")
+    for name in AUCTIONS:
+        for preset in bs.load_game(name).presets:
+            found, peak = alone(jobs.preset, name, preset)
+            share = found["solved"] / found["uniform"]
+            measured = (
+                f"{found['seconds']:.1f} s, {peak:.0f} MB, {found['solved']:.1e}, {share:.3%}"
+            )
+            what = f"{name} {preset}, {found['histories']:,} histories"
+            report(what, measured, "0.5%", share < 0.005)
+            measured = f"{found['estimate']:.3f}, {found['estimate'] / found['uniform']:.1%}"
+            report("  by the full table's method", measured)
+
+
+def auctions() -> None:
+    import auctions as jobs
+
+    from bluffsolve.solver.sampling import half_width
+
+    for name in AUCTIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            path = f"{folder}/{name}.bluff"
+            (seconds, words), peak = alone(jobs.train, name, path)
+            print(words)
+            report(
+                "solve",
+                f"{seconds:.0f} s, {peak:.0f} MB",
+                "60 s, 2 GB",
+                seconds < 60 and peak < 2000,
+            )
+            seconds, _ = alone(jobs.answer_seconds, name)
+            report("the slowest answer with no solution", f"{seconds:.2f} s", "2 s", seconds < 2)
+            with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+                for ours, theirs, deals in MATCHES:
+                    found = np.array(
+                        [*pool.map(partial(jobs.one_deal, path, ours, theirs), range(deals))]
+                    )
+                    mean, margin = found.mean(), half_width(found)
+                    target = ("above 0", bool(mean > margin)) if theirs != "trained" else ()
+                    report(
+                        f"{ours} against {theirs}, {deals} deals",
+                        f"{mean:+.3f} ± {margin:.3f}",
+                        *target,
+                    )
+
+
 if __name__ == "__main__":
-    parts = {"engine": engine, "battle": battle, "poker": poker}
+    parts = {
+        "engine": engine,
+        "battle": battle,
+        "poker": poker,
+        "presets": presets,
+        "auctions": auctions,
+    }
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"Unknown part {unknown.pop()!r}. Choose from: {', '.join(parts)}.")
     for name in sys.argv[1:] or parts:

@@ -19,18 +19,27 @@ class Correlation(NamedTuple):
 
 
 def correlate(form: SequenceForm, method: str, memory: Memory, budget: Budget) -> Correlation:
+    """Measure CFR's next iterations and its first ones, and return the nearer to an equilibrium.
+
+    Late cycles can be longer than any stretch that there is time to measure.
+    """
+    late = measure_play(form, Cfr(form, method, memory), budget.part(budget.tol, 0.6))
+    return min(late, measure_play(form, Cfr(form, method), budget))
+
+
+def measure_play(form: SequenceForm, learner: Cfr, budget: Budget) -> Correlation:
     """Run CFR on, and measure an even mix of its profiles as a coarse correlated equilibrium.
 
     If the seats' own averages of these profiles are much further from a Nash equilibrium than
     that, the seats move in step with each other: CFR cycles.
     """
-    learner, count = Cfr(form, method, memory), 0
+    count = 0
     plans, earned, played = (
         np.zeros(form.sequences),
         np.zeros(form.sequences),
         np.zeros(form.players),
     )
-    while count < _LEAST or not (budget.spent or count >= min(memory.iterations, _MOST)):
+    while count < _LEAST or not (budget.spent or count >= _MOST):
         learner.step(1)
         plan = form.plan(learner.current())
         earnings = form.earnings(plan)

@@ -29,7 +29,29 @@ def run(capsys, monkeypatch, tmp_path):
 def test_games(run):
     code, out, _ = run("games")
     assert code == 0
-    assert all(name in out for name in bs.load_game("bidding_war").params)
+    for game in ("bidding_war", "dream_poker", "cabernet", "felix"):
+        assert all(name in out for name in (game, *bs.load_game(game).params))
+
+
+def test_dream_poker(run):
+    hands = "-s hands='A♠️ K♠ Q♠ 10h 10d/2c,2d,7h,8h,Kd'"
+    advice = json.loads(run(f"advise dream_poker {hands} -s turned=KH -s rounds_left=2 --json")[1])
+    assert (advice["quality"], 0 < advice["win_chance"] < 1) == ("exact", True)
+    assert [e["action"] for e in advice["follow_up"]["actions"]] == ["As", "Ks", "Qs", "Th", "Td"]
+    assert "seed 4 dealt" in run("advise dream_poker --seed 4 --max-seconds 0.1")[1]
+    value = json.loads(run("solve dream_poker --max-seconds 0.1 --json")[1])
+    assert (value["quality"], value["nash_conv"], value["bounds"]) == ("estimated", None, None)
+    assert "over random deals" in run("solve dream_poker --dry-run")[1]
+
+
+@pytest.mark.parametrize("game", ["cabernet", "felix"])
+def test_an_auction(run, game):
+    solved = json.loads(run(f"solve {game} --max-seconds 0.1 --checkpoint a.bluff --json")[1])
+    assert (solved["quality"], 0 < solved["habits"]["overpay_rate"] < 1) == ("estimated", True)
+    said = "-s offer=3 -s bids=2 -s " + ("shown=5" if game == "felix" else "backs=0-6,1-3,1-3")
+    advice = json.loads(run(f"advise a.bluff {said} --max-seconds 0.05 --json")[1])
+    assert [entry["action"] for entry in advice["actions"]] == ["pass", *range(3, 16)]
+    assert (advice["seat"], sum(advice["beliefs"].values())) == (1, pytest.approx(1))
 
 
 def test_solve_save_continue_and_advise(run):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from toys import bidding_war, matrix
 
 import bluffsolve as bs
+from bluffsolve.solver.auction.training import self_play, shuffled
 
 SAVED = Path(__file__).parent / "saved"
 FIFTH_BID = {"card": 7, "opponent_card": 5, "war_cards": [10, 4], "bids": [18, 22, 23, 24]}
@@ -75,6 +76,41 @@ def test_files_of_every_released_version_open_whole(name):
     solution = bs.load_solution(SAVED / f"{name}.bluff")
     assert bs.nash_conv(solution.game, solution.profile()) <= solution.nash_conv + 1e-12
     assert bs.solve(solution, tol=1e-4).nash_conv <= 1e-4
+
+
+def test_a_released_poker_file_opens_whole():
+    solution = bs.load_solution(SAVED / "v1-poker.bluff")
+    assert solution.value == pytest.approx(bs.solve(solution.game).value)
+    assert solution.recommend(turned="Kh").quality == "exact"
+
+
+@pytest.mark.parametrize("name", ["v1-cabernet", "v1-felix"])
+def test_a_released_training_still_plays_as_it_did(name):
+    """Its tables mean something only under the abstraction that they were trained in."""
+    solution = bs.load_solution(SAVED / f"{name}.bluff")
+    play, rng = solution._play, np.random.default_rng(0)
+    value = self_play(
+        play.spec, play.start, play.training.average, *shuffled(play.spec, 10**5, rng)
+    )
+    assert value == pytest.approx(solution.value, abs=2 * solution.error)
+    assert bs.solve(solution, max_seconds=0.01)._play.training.games > play.training.games
+
+
+@pytest.mark.parametrize(
+    ("member", "change"),
+    [
+        ("rows.npy", lambda rows: rows + 10**9),
+        ("average.npy", lambda average: average[:-1]),
+        ("regrets.npy", lambda regrets: regrets * np.nan),
+        ("moments.npy", lambda moments: moments[0]),
+    ],
+)
+def test_a_training_that_does_not_fit_is_refused(tmp_path, member, change):
+    def edit(name, content):
+        return as_npy(change(np.load(io.BytesIO(content)))) if name == member else content
+
+    with pytest.raises(bs.BluffsolveError, match="damaged"):
+        bs.load_solution(rewritten(SAVED / "v1-felix.bluff", tmp_path / "bad", edit))
 
 
 @given(st.data())

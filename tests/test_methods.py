@@ -9,9 +9,12 @@ from toys import Toy, bidding_war, matrix, move, pay
 
 import bluffsolve as bs
 from bluffsolve.analysis import solving
-from bluffsolve.analysis.route import Request
+from bluffsolve.analysis.request import Request
 from bluffsolve.solver import lp
-from bluffsolve.solver.budget import Watcher
+from bluffsolve.solver.budget import Budget, Watcher
+from bluffsolve.solver.cfr import Cfr
+from bluffsolve.solver.correlated import measure_play
+from bluffsolve.solver.tree import compile_game
 
 LEDUC_VALUE = -0.0856064
 SIX = [1, 1, 2, 2, 3, 3]
@@ -182,3 +185,38 @@ def test_a_name_is_not_a_game():
         bs.solve("bidding_war")
     with pytest.raises(bs.BluffsolveError, match="number of players"):
         bs.solve(Toy(pay(), players=0))
+
+
+def test_where_cfr_cycles_it_says_so_and_measures_the_correlated_equilibrium(tmp_path):
+    """In Shapley's game (1964), learning circles the one Nash equilibrium for ever."""
+
+    def reply(row):
+        paid = {f"c{c}": pay((1 + row) * (c == row), 1 * (c == (row + 1) % 3)) for c in range(3)}
+        return move(1, "", **paid)
+
+    game = Toy(move(0, "", **{f"r{row}": reply(row) for row in range(3)}))
+    bs.solve(game, max_seconds=0.01)  # loads the kernels
+    solution = bs.solve(game, max_seconds=1)
+    assert (solution.converged, solution.cycles) == (False, True)
+    assert solution.cce_gap < solution.nash_conv / 5
+    assert "CFR cycles" in str(solution)
+    solution.save(tmp_path / "shapley")
+    assert bs.load_solution(tmp_path / "shapley", game=game).to_dict() == solution.to_dict()
+
+
+def test_the_correlated_gap_agrees_with_brute_force():
+    payoffs = np.random.default_rng(3).normal(size=(3, 3, 2))
+
+    def reply(row):
+        return move(1, "", **{f"c{c}": pay(*payoffs[row, c]) for c in range(3)})
+
+    form = compile_game(Toy(move(0, "", **{f"r{row}": reply(row) for row in range(3)}))).form
+    learner, joint = Cfr(form, "cfr"), np.zeros((3, 3))
+    found = measure_play(form, Cfr(form, "cfr"), Budget(max_seconds=0))
+    for _ in range(16):
+        learner.step(1)
+        joint += np.outer(*learner.current()[2:].reshape(2, 3)) / 16
+    best = (payoffs[..., 0] @ joint.sum(0)).max(), (joint.sum(1) @ payoffs[..., 1]).max()
+    gains = np.maximum(best - np.einsum("rc,rcp->p", joint, payoffs), 0)
+    assert found.gap == pytest.approx(gains.sum())
+    assert found.gap > 0

@@ -34,6 +34,7 @@ _TRAINING_SHARE = 0.7
 _CANDIDATES = 2000
 _SLACK = 0.01  # a loss that a mix may take for being hard to read, as a share of a typical payoff
 _RARE = 0.02
+_HURRIED = "This had a second of training. A saved solution, or more max_seconds, advises better."
 
 
 class AuctionPlay(Search):
@@ -73,7 +74,9 @@ class AuctionPlay(Search):
             values = {number: draw(number) for number in range(4)}  # an answer, even with no time
             gather(draw, values, workers, budget, np.zeros(1, dtype=np.bool_))
         found = decide(self.game, view, training, [samples[number] for number in sorted(values)])
-        return found._replace(notes=notes)
+        return found._replace(
+            notes=notes if self.training or request.max_seconds else (*notes, _HURRIED)
+        )
 
 
 def decide(game: Auction, view: View, training: Training, samples: list[Sample]) -> Decision:

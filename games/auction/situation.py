@@ -81,7 +81,10 @@ def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int
     given["hand"] = _hand_before_offer(rules, given, seed, notes)
     start = _start(notation, given)
     if start.table.round and (unstated := [key for key in notation.readers() if key not in given]):
-        notes.append(f"Taken to be as at the start of the game: {', '.join(unstated)}.")
+        notes.append(
+            f"By the size of the hand this is round {start.table.round + 1}. Not given, and so "
+            f"taken to be as in round 1: {', '.join(unstated)}."
+        )
     view = _seated(rules, seat, lambda at: _this_round(notation, View.at(start, at), given))
     return Situation(view, tuple(notes))
 
@@ -208,7 +211,7 @@ def _this_round(notation: Notation, view: View, given: Mapping[str, Any]) -> Vie
     if any(left.values()) and view.awaited in ("offer", "move", "end"):
         over = view.table.round > view.start.table.round
         raise _StepError(
-            number,
+            number + 1,
             "The round is over before all of bids and shown are used. Give this round's only."
             if over
             else f"Next comes {_WANTED[view.awaited]}, and it is missing. Add it, or give fewer "

@@ -7,10 +7,12 @@ from bluffsolve.games.cabernet.notation import CabernetNotation
 from bluffsolve.games.cabernet.rules import PARAMETERS, Rules
 
 _THREE = [[1, 1, 1], [0, 0, 3], [3, 0, 3]]
+_FOUR = [[1, 1, 2], [2, 1, 2], [0, 0, 4], [4, 0, 4]]
 PRESETS: dict[str, dict[str, Any]] = {
-    "tiny": {"players": 2, "bottles": _THREE, "chips": 2, "opening": False},
-    "duel": {"players": 2, "bottles": _THREE, "chips": 2},
-    "trio": {"players": 3, "bottles": _THREE, "chips": 1, "opening": False},
+    "tiny": {"players": 2, "bottles": _THREE, "chips": 2},
+    "duel": {"players": 2, "bottles": _FOUR, "chips": 2, "rounds": 2},
+    "trio": {"players": 3, "bottles": _THREE, "chips": 3, "opening": False},
+    "quartet": {"players": 4, "bottles": _THREE, "chips": 1, "opening": False},
 }
 
 

@@ -4,12 +4,15 @@ from typing import Any
 
 from bluffsolve.games.auction.game import Auction, with_presets
 from bluffsolve.games.felix.notation import FelixNotation
-from bluffsolve.games.felix.rules import BANKS, BIG_DOG, PARAMETERS, REWARDS, Rules
+from bluffsolve.games.felix.rules import BANKS, BIG_DOG, LITTLE_DOG, PARAMETERS, REWARDS, Rules
 
 _THREE = [-2, 4, BIG_DOG]
+_FOUR = [-2, 4, BIG_DOG, LITTLE_DOG]
 PRESETS: dict[str, dict[str, Any]] = {
     "tiny": {"players": 2, "cards": _THREE, "mice": 2, "bank": 1, "rewards": [1]},
-    "trio": {"players": 3, "cards": _THREE, "mice": 1, "bank": 1, "rewards": [0, 1]},
+    "duel": {"players": 2, "cards": _FOUR, "mice": 2, "bank": 1, "rewards": [1], "rounds": 2},
+    "trio": {"players": 3, "cards": _THREE, "mice": 2, "bank": 2, "rewards": [1, 1]},
+    "quartet": {"players": 4, "cards": _THREE, "mice": 1, "bank": 2, "rewards": [0, 1, 1]},
 }
 
 

@@ -21,7 +21,7 @@ BID_OPTIONS, MOST_OPTIONS = 7, MOST_CARDS
 _RAISES = (1, 2, 3, 6)  # in units of a fifteenth of the starting money
 _SHUT_OUT, _OPEN = 5, 6
 _TOP_CLASS = np.searchsorted([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25], np.arange(26), "right")
-_ENOUGH_VISITS = 100
+_ENOUGH_VISITS = 50
 _HANDS = 1031
 # Where each kind of class starts, in rows. An offer's class takes four rows.
 _BIDS = np.cumsum([0, 14 * 5 * 6 * 2, 14 * 12 * 5 * 6 * 4 * 4, 14 * 12 * 5 * 6 * 4 * 4 * 12])

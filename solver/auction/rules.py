@@ -81,6 +81,7 @@ def _pass(spec: Ints, state: Ints, seat: int) -> None:
         state[at.PILE + seat] = 0
         alone = count_of(state[at.ACTIVE]) == 1
         state[at.FACE_UP] = spec[at.SOURCES] if alone else state[at.FACE_UP] + 1
+        state[at.REWARDED] *= not alone
     else:
         pile = claimable(spec, state)
         if pile >= 0:

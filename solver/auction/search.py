@@ -43,17 +43,14 @@ class Searcher:
     def __init__(self, view: View, table: Floats, seed: int, candidates: int) -> None:
         """Draw `candidates` sets of cards for each rival, and weigh them."""
         rules, self._table, self._seed = view.table.rules, table, seed
-        spec, rng = at.encode_rules(rules), np.random.default_rng(seed)
+        spec = at.encode_rules(rules)
         moves = np.array(
             [at.encode_moves(then, [move])[0] for then, move in view.moves], dtype=np.int64
         )
         start = at.encode_table(view.start.table)
         self._past = Past(spec, start, moves, view.table.round, view.table.offered, view.seat)
         self._actions = np.array(at.encode_moves(view.table, view.legal_actions()))
-        allowed, loose = _allowed(view)
-        self._orders = np.zeros((candidates, *allowed.shape), dtype=np.int64)
-        self._loose = np.zeros((candidates, len(loose)), dtype=np.int64)
-        _draw(allowed, loose, int(rng.integers(1 << 62)), self._orders, self._loose)
+        self._orders, self._loose = possible_deals(view, candidates, seed)
         weights = _weigh(self._past, table, self._orders, self._loose)
         weights = np.exp(weights - weights.max(0))
         self._totals = np.cumsum(weights / weights.sum(0), axis=0).T
@@ -64,6 +61,15 @@ class Searcher:
         orders = np.stack([self._orders[picks, s] for s, picks in enumerate(chosen)], axis=1)
         loose, dice = rng.choice(self._loose, DEALS), rng.integers(1 << 62, size=DEALS)
         return Sample(*_try(self._past, self._table, orders, loose, dice, self._actions))
+
+
+def possible_deals(view: View, count: int, seed: int) -> tuple[Ints, Ints]:
+    """Draw evenly from what a seat cannot rule out: `rules.deal`'s orders, and loose bottles."""
+    allowed, loose = _allowed(view)
+    orders = np.zeros((count, *allowed.shape), dtype=np.int64)
+    bottles = np.zeros((count, len(loose)), dtype=np.int64)
+    _draw(allowed, loose, int(np.random.default_rng(seed).integers(1 << 62)), orders, bottles)
+    return orders, bottles
 
 
 def _allowed(view: View) -> tuple[Ints, Ints]:

@@ -37,7 +37,7 @@ from bluffsolve.solver.workers import Workers
 
 _SHARDS, _MOST_GAMES = 8, 16  # an iteration's jobs, and the games in each
 _LOG = 1 << 16
-_EXPLORING, _WILD = 0.04, 0.4  # how often a seat moves at random; one in ten is wild
+_EXPLORING, _WILD = 0.12, 0.6  # how often a seat moves at random; one in ten is wild
 
 
 @dataclass
