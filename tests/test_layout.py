@@ -49,7 +49,7 @@ def test_the_generic_solver_names_no_game():
     generic = [name for name, path in SOURCES.items() if path.parent == ROOT / "solver"]
     reached = {other for name in generic if name in GRAPH for other in nx.descendants(GRAPH, name)}
     assert "bluffsolve.games.protocol" in reached
-    assert [name for name in reached if "bidding_war" in name or "battle" in name] == []
+    assert [name for name in reached if name.count(".") > 2] == []
 
 
 def test_every_package_is_listed_for_the_wheel():
