@@ -9,10 +9,17 @@ import numpy as np
 
 from bluffsolve.analysis.archive import damaged, read_archive
 from bluffsolve.analysis.auction.play import AuctionPlay
+from bluffsolve.analysis.battle.match_play import MatchPlay
 from bluffsolve.analysis.battle.play import BattlePlay
 from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.solution import Play, Solution
-from bluffsolve.analysis.storage import other_rules, restore_battle, restore_training, restore_tree
+from bluffsolve.analysis.storage import (
+    other_rules,
+    restore_battle,
+    restore_match,
+    restore_training,
+    restore_tree,
+)
 from bluffsolve.analysis.tree_play import TreePlay
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
@@ -48,6 +55,9 @@ def load(
             play = trained = AuctionPlay(game)
             with _reading(path):
                 trained.training = restore_training(trained.spec, details, arrays)
+        elif details["kind"] == "match" and isinstance(game, BiddingWar):
+            with _reading(path):
+                play = MatchPlay(game.rules, *restore_match(game.rules, details, arrays))
         elif by_subgames and bounds and isinstance(game, BiddingWar):
             with _reading(path):
                 answer = restore_battle(game.rules, method, bounds, details, arrays)

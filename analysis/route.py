@@ -1,18 +1,20 @@
 """Chooses how to solve a game, and refuses one that cannot be solved as asked."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bluffsolve.analysis.poker.value import choose_method
 from bluffsolve.analysis.request import ESTIMATE, INDUCTION, Request
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import SolverError, TooLargeError
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.battle.bid_tree import complete_tree
 from bluffsolve.solver.battle.guesses import Guesses
+from bluffsolve.solver.battle.match import one_battle
 from bluffsolve.solver.battle.solve import GROWN, WarMethod
 from bluffsolve.solver.battle.war import make_war
 from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES
@@ -30,7 +32,7 @@ TREE_FOR_A_BATTLE = 1_000_000
 # In a battle, sizes are the pairs of hands at the leaves of all its wars.
 WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
 WAR_LP_SEQUENCES = 12_000
-MOST_VALUES, MOST_GUESSES = 15, 61
+MOST_VALUES, MOST_GUESSES, MOST_STACK = 15, 61, 52
 AUCTION_PACE = 25_000  # histories for each second allowed: about half of it goes to the walk
 _BASE_BYTES, _TRAINING_BYTES = 250e6, 300e6
 
@@ -79,7 +81,7 @@ class Route:
 
     def __str__(self) -> str:
         how = self.without_tree or "on the whole tree"
-        if self.in_wars:
+        if self.in_wars and not self.without_tree:
             how = f"on each war{', in trees that grow' * self.grown}, then an LP on the guesses"
         return (
             f"game    {self.game!r}\n"
@@ -114,8 +116,16 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
                 bytes=_TRAINING_BYTES,
                 without_tree=how,
             )
+    elif (
+        isinstance(game, BiddingWar)
+        and is_match(game.rules)
+        and method in ("auto", match_method(game))
+    ):
+        most = TREE_FOR_A_BATTLE if game.rules.draws == "independent" else MOST_HISTORIES
+        if method != "auto" or (not continued and size.histories > most):
+            return _match_route(game, request, size)
     elif method in (INDUCTION, ESTIMATE):
-        raise SolverError(f"The method {method!r} does not apply to {game.name}. Use 'auto'.")
+        raise SolverError(f"The method {method!r} does not apply to {game!r}. Use 'auto'.")
     tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
     if isinstance(game, BiddingWar) and (game.players, game.rules.battles) == (2, 1):
         if by_subgames is None:
@@ -160,6 +170,20 @@ def _poker_route(game: DreamPoker, request: Request, size: Size) -> Route:
     return Route(
         game=game, request=request, method=method, size=size, bytes=memory, without_tree=how
     )
+
+
+def match_method(game: BiddingWar) -> str:
+    return INDUCTION if game.rules.draws == "independent" else ESTIMATE
+
+
+def _match_route(game: BiddingWar, request: Request, size: Size) -> Route:
+    if (game.rules.stack or 0) > MOST_STACK:
+        raise TooLargeError(f"{game!r} is too large: a match's stack may have {MOST_STACK} cards.")
+    battle = BiddingWar(**asdict(one_battle(game.rules)))
+    tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
+    route = _battle_route(battle, replace(request, method="auto"), size, tight)
+    how = "over cards left and score" + ", from independent draws" * (game.rules.draws == "deck")
+    return replace(route, game=game, request=request, method=match_method(game), without_tree=how)
 
 
 def _fits(game: BiddingWar) -> bool:

@@ -9,14 +9,16 @@ from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.battle.play import BattlePlay, WarPlay
 from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.request import ESTIMATE, Request
-from bluffsolve.analysis.route import Route, choose_route
+from bluffsolve.analysis.route import Route, choose_route, match_method
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Play, Solution
 from bluffsolve.analysis.tree_play import TreePlay
-from bluffsolve.analysis.treeless import solve_poker, train_auction
+from bluffsolve.analysis.treeless import solve_poker, solve_whole_match, train_auction
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.later import read_in_match
 from bluffsolve.games.bidding_war.situation import Situation, read_situation
+from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Game
@@ -37,6 +39,12 @@ def route_for(subject: Game | Solution, request: Request) -> Route:
         return choose_route(subject, request)
     if isinstance(subject._play, AuctionPlay) and request.method == "auto":
         request = replace(request, method=ESTIMATE)
+    if (
+        isinstance(subject.game, BiddingWar)
+        and isinstance(subject._play, Search)
+        and request.method == "auto"
+    ):
+        request = replace(request, method=match_method(subject.game))
     if isinstance(subject._play, Search):
         return choose_route(subject.game, request)
     return choose_route(subject.game, request, isinstance(subject._play, BattlePlay))
@@ -57,6 +65,8 @@ def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solut
             return replace(earlier, converged=True)
         if isinstance(route.game, DreamPoker) and route.without_tree:
             return solve_poker(route.game, route, earlier, budget)
+        if isinstance(route.game, BiddingWar) and route.without_tree:
+            return solve_whole_match(route.game, route, earlier, budget)
         return _solve(route, subject, budget)
 
 
@@ -76,6 +86,12 @@ def recommend(
         if play:
             return make_advice(game, play.decide(situation), threshold)
         route = choose_route(game, request)
+        if isinstance(game, BiddingWar) and is_match(game.rules):
+            found_in = read_in_match(game.rules, situation)
+            if route.without_tree or found_in.history.startswith(("seen", "score")):
+                route = choose_route(game, replace(request, method=match_method(game)))
+                solved = solve_whole_match(game, route, None, budget, drift_seconds=3.0)
+                return solved.recommend(bluff_threshold=threshold, **situation)
         if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)
             if isinstance(found, Situation) and found.war_cards:

@@ -12,17 +12,20 @@ from numpy.typing import NDArray
 
 from bluffsolve.analysis.archive import Arrays
 from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.games.bidding_war.standing import Standing, standings
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.protocol import Game
 from bluffsolve.games.values import whole
-from bluffsolve.solver.arrays import Ints
+from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction.abstraction import ROW, VERSION
 from bluffsolve.solver.auction.training import Training
 from bluffsolve.solver.battle.bid_tree import BidTree
 from bluffsolve.solver.battle.guesses import Guesses, Guessing
+from bluffsolve.solver.battle.match import MatchAnswer, one_battle
 from bluffsolve.solver.battle.plan import WarPlan
 from bluffsolve.solver.battle.solve import BattleAnswer
-from bluffsolve.solver.battle.war import make_war
+from bluffsolve.solver.battle.war import WarKey, make_war
+from bluffsolve.solver.battle.wars import Plans
 from bluffsolve.solver.best_response import certify
 from bluffsolve.solver.cfr import Memory
 from bluffsolve.solver.engine import Answer
@@ -80,21 +83,39 @@ def store_battle(answer: BattleAnswer) -> tuple[Details, Arrays]:
     arrays: Arrays = {}
     for seat, guessing in enumerate(answer.guessing):
         arrays |= {f"seat{seat}/first": guessing.first, f"seat{seat}/second": guessing.second}
+    return {"kind": "battle", "plans": _store_plans(answer.plans, arrays)}, arrays
+
+
+def _store_plans(stored: Plans, arrays: Arrays) -> list[Details]:
     plans = []
-    for place, ((key, owner), plan) in enumerate(answer.plans.items()):
+    for place, ((key, owner), plan) in enumerate(stored.items()):
         facts = {"guarantee": plan.guarantee, "level": plan.level, "widened": plan.widened}
         plans.append({"removed": key, "owner": owner, **facts})
         arrays[f"plan{place}/children"] = np.diff(plan.tree.first).astype(np.int16)
         arrays[f"plan{place}/bids"] = plan.tree.bids.astype(np.int16)
         arrays[f"plan{place}/weights"] = plan.weights
-    return {"kind": "battle", "plans": plans}, arrays
+    return plans
 
 
 def restore_battle(
     rules: Rules, method: str, bounds: Sequence[float], details: Details, arrays: Arrays
 ) -> BattleAnswer:
     guesses = Guesses(rules)
-    wars, plans = {key: make_war(rules, key) for key in guesses.wars}, {}
+    plans = _restore_plans(rules, guesses.wars, details, arrays)
+    cards, choices = len(guesses.deals), len(guesses.legal)
+    first, second = (
+        Guessing(
+            _checked(arrays[f"seat{seat}/first"], (cards, choices)),
+            _checked(arrays[f"seat{seat}/second"], (cards, choices, choices)),
+        )
+        for seat in range(2)
+    )
+    low, high = bounds
+    return BattleAnswer(guessing=(first, second), plans=plans, bounds=(low, high), method=method)
+
+
+def _restore_plans(rules: Rules, keys: Sequence[WarKey], details: Details, arrays: Arrays) -> Plans:
+    wars, plans = {key: make_war(rules, key) for key in keys}, {}
     for place, facts in enumerate(details["plans"]):
         key, owner = tuple(facts["removed"]), facts["owner"]
         bids, children = (arrays[f"plan{place}/{name}"] for name in ("bids", "children"))
@@ -114,16 +135,27 @@ def restore_battle(
             widened=int(facts["widened"]),
         )
     _require(set(plans) == {(key, owner) for key in wars for owner in range(2)})
-    cards, choices = len(guesses.deals), len(guesses.legal)
-    first, second = (
-        Guessing(
-            _checked(arrays[f"seat{seat}/first"], (cards, choices)),
-            _checked(arrays[f"seat{seat}/second"], (cards, choices, choices)),
-        )
-        for seat in range(2)
+    return plans
+
+
+def store_match(answer: MatchAnswer, drift: Floats | None) -> tuple[Details, Arrays]:
+    arrays: Arrays = {} if drift is None else {"drift": drift}
+    arrays["standings"], arrays["bounds"] = map(np.array, zip(*answer.bounds.items(), strict=True))
+    return {"kind": "match", "plans": _store_plans(answer.plans, arrays)}, arrays
+
+
+def restore_match(
+    rules: Rules, details: Details, arrays: Arrays
+) -> tuple[MatchAnswer, Floats | None]:
+    stored = [Standing(*row) for row in arrays["standings"].tolist()]
+    _require(set(stored) == {now for level in standings(rules) for now in level})
+    pairs = _checked(arrays["bounds"], (len(stored), 2), signed=True).tolist()
+    answer = MatchAnswer(
+        plans=_restore_plans(one_battle(rules), [()], details, arrays),
+        bounds={now: (low, high) for now, (low, high) in zip(stored, pairs, strict=True)},
     )
-    low, high = bounds
-    return BattleAnswer(guessing=(first, second), plans=plans, bounds=(low, high), method=method)
+    counted = rules.draws == "deck"
+    return answer, _checked(arrays["drift"], ((rules.stack or 0) + 1,)) if counted else None
 
 
 def store_training(training: Training) -> tuple[Details, Arrays]:

@@ -1,4 +1,4 @@
-"""Makes the solutions that need no tree: dream poker's, and a trained auction's."""
+"""Makes the solutions that need no tree: dream poker's, a match's and a trained auction's."""
 
 import copy
 import math
@@ -7,21 +7,27 @@ from dataclasses import replace
 import numpy as np
 
 from bluffsolve.analysis.auction.play import AuctionPlay
+from bluffsolve.analysis.battle.match_play import MatchPlay
 from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.poker.value import appraise_game
 from bluffsolve.analysis.request import ESTIMATE, INDUCTION
 from bluffsolve.analysis.route import Route
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.standing import opening
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.auction.training import Training, self_play, shuffled, train
+from bluffsolve.solver.battle.counting import measure_drift
+from bluffsolve.solver.battle.match import solve_match
 from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.poker.choices import nash_conv_of
 from bluffsolve.solver.sampling import half_width
 from bluffsolve.solver.workers import working
 
 TRAINING_SECONDS, CHECKPOINT_SECONDS = 25.0, 5.0
+_MATCH_SHARE = 0.7  # of the time, where the rest measures what counting cards changes
 _SAMPLES, _ROUNDS_EACH = 32, 8000  # of self-play, for the value
 
 
@@ -45,6 +51,37 @@ def solve_poker(
     best = earlier if earlier and earlier._gap < fresh._gap else fresh
     seconds = budget.seconds + (earlier.seconds if earlier else 0.0)
     return replace(best, seconds=seconds, converged=best._gap <= route.tol)
+
+
+def solve_whole_match(
+    game: BiddingWar, route: Route, earlier: Solution | None, budget: Budget, drift_seconds: float = 20.0
+) -> Solution:
+    rules, seed, counted = game.rules, route.request.seed, game.rules.draws == "deck"
+    start = earlier._play.answer if earlier and isinstance(earlier._play, MatchPlay) else None
+    budget.tol, budget.max_seconds = route.aim, route.max_seconds or math.inf
+    assert route.in_wars
+    with budget.interruptible():
+        part = budget.part(budget.tol, _MATCH_SHARE if counted else 1.0, budget.watcher)
+        answer, drift, basis = solve_match(rules, route.in_wars, part, seed, start), None, None
+        if counted:
+            limit = math.inf if route.request.max_seconds else drift_seconds
+            drift, games = measure_drift(rules, answer, budget.within(limit), seed)
+            basis = (
+                f"the match with independent draws, checked in {games:,} matches that count cards"
+            )
+    low, high = (rules.stake * bound for bound in answer.bounds[opening(rules)])
+    return Solution(
+        game=game,
+        value=((low + high) / 2, -(low + high) / 2),
+        bounds=None if counted else (low, high),
+        nash_conv=None if counted else high - low,
+        converged=not counted and high - low <= route.tol,
+        method=route.method,
+        seconds=budget.seconds + (earlier.seconds if earlier else 0.0),
+        basis=basis,
+        _margin=0.0 if drift is None else (high - low) / 2 + rules.stake * float(drift[0]),
+        _play=MatchPlay(rules, answer, drift),
+    )
 
 
 def train_auction(

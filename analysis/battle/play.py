@@ -10,7 +10,7 @@ from bluffsolve.analysis.battle.war_bluffs import count_bids
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.situation import Situation, read_situation
 from bluffsolve.solver.arrays import Floats, Ints
-from bluffsolve.solver.battle.guesses import Guesses
+from bluffsolve.solver.battle.guesses import Guesses, Guessing
 from bluffsolve.solver.battle.solve import BattleAnswer
 from bluffsolve.solver.battle.war import WarKey, make_war, war_key
 from bluffsolve.solver.battle.wars import Plans, war_bounds
@@ -35,11 +35,9 @@ class BattlePlay:
     def __init__(self, rules: Rules, answer: BattleAnswer) -> None:
         self.rules, self.answer, self.guesses = rules, answer, Guesses(rules)
         self._wars = {key: WarPlay(rules, key, answer.plans) for key in self.guesses.wars}
-        # By (seat, a, b, g, h), for that seat, with each war at the value that the seat is sure of.
         low, high = war_bounds(answer.plans, self.guesses.wars)
-        self._sure = self.guesses.payoffs(low), -self.guesses.payoffs(high)
-        self._expected = (self._sure[0] - self._sure[1]) / 2
-        self._places = {value: place for place, value in enumerate(rules.counts)}
+        sure = self.guesses.payoffs(low), -self.guesses.payoffs(high)
+        self._guess_play = GuessPlay(rules, self.guesses, answer.guessing, sure, answer.gap)
 
     def warm_up(self, budget: Budget) -> None:
         """Do now, as time allows, what the first question about each war would wait for."""
@@ -64,7 +62,25 @@ class BattlePlay:
         assert isinstance(situation, Situation)
         if situation.war_cards:
             return self._wars[war_key(self.rules, *situation.shown)].decide(situation)
-        rules, legal, (first, second) = self.rules, self.guesses.legal, self.answer.guessing
+        return self._guess_play.decide(situation)
+
+
+class GuessPlay:
+    def __init__(
+        self,
+        rules: Rules,
+        guesses: Guesses,
+        guessing: tuple[Guessing, Guessing],
+        sure: tuple[Floats, Floats],
+        gap: float,
+    ) -> None:
+        """`sure` has each seat's payoffs by (a, b, g, h), with all that follows at its least."""
+        self.rules, self.guesses, self._guessing, self._gap = rules, guesses, guessing, gap
+        self._sure, self._expected = sure, (sure[0] - sure[1]) / 2
+        self._places = {value: place for place, value in enumerate(rules.counts)}
+
+    def decide(self, situation: Situation) -> Decision:
+        rules, legal, (first, second) = self.rules, self.guesses.legal, self._guessing
         card, notes = self._places[situation.card], []
         prior = self.guesses.deals[card] / self.guesses.deals[card].sum()
         if situation.seat == 0:
@@ -95,7 +111,7 @@ class BattlePlay:
             values=rules.stake * values,
             likelihoods=[chances.get(guess - situation.card, 0.0) for guess in actions],
             beliefs={v: b for v, b in zip(chances, beliefs.tolist(), strict=True) if chances[v]},
-            error=self.answer.gap,
+            error=self._gap,
             notes=notes,
         )
 

@@ -4,8 +4,10 @@ from collections.abc import Hashable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from bluffsolve.games.bidding_war.later import read_in_match
 from bluffsolve.games.bidding_war.rules import CALL, PARAMETERS, REAL_DECK, Rules
 from bluffsolve.games.bidding_war.situation import read_situation
+from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.bidding_war.state import Bidding, Guessing, first_state
 from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.games.values import read_all
@@ -58,12 +60,12 @@ class BiddingWar(Game):
                 "Use players=2 with battles=1, or for more players a reduction such as "
                 "deck=1,1,1,2,2,2,3,3,3 with battles=1 and max_bids=2."
             )
-        if self.rules.battles != 1:
-            return (
-                "Only one battle can be solved at full size so far: use battles=1. "
-                "For several, use a reduction such as deck=1,1,2,2,3,3 with max_bids=1."
-            )
+        if self.rules.continuous:
+            return "Use a reduction such as deck=1,1,2,2,3,3 with max_bids=1, or battles=1."
         return "Use the method 'auto', or a reduction such as deck=1,1,2,2,3,3."
+
+    def check_situation(self, situation: Mapping[str, object]) -> None:
+        (read_in_match if is_match(self.rules) else read_situation)(self.rules, situation)
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         found = read_situation(self.rules, situation)

@@ -11,7 +11,7 @@ from bluffsolve.games.bidding_war.state import event
 from bluffsolve.games.errors import SituationError, shown
 from bluffsolve.games.values import Reader, list_of, optional, read_all, text, whole
 
-_READERS: dict[str, Reader[Any]] = {
+READERS: dict[str, Reader[Any]] = {
     "card": optional(card_value),
     "guesses": list_of(whole()),
     "opponent_card": list_of(card_value),
@@ -60,7 +60,7 @@ class LaterBattle:
 
 
 def read_situation(rules: Rules, keywords: Mapping[str, object]) -> Situation | LaterBattle:
-    values = read_all("situation keyword", keywords, _READERS, SituationError)
+    values = read_all("situation keyword", keywords, READERS, SituationError)
     seat = values.pop("seat", None)
     if seat is not None and seat >= rules.players:
         raise SituationError(f"There is no seat {seat}. Seats run from 0 to {rules.players - 1}.")
@@ -138,7 +138,7 @@ def _from_keywords(
             f"Say which card you hold, such as card={rules.deck[len(rules.deck) // 2]}, "
             "and any guesses made so far."
         )
-    _check_cards(rules, [card, *opponent_card, *war_cards])
+    check_cards(rules, [card, *opponent_card, *war_cards])
     _check_guesses(rules, guesses)
     if not (opponent_card or war_cards or bids or len(guesses) == rules.players):
         return Situation(seat=len(guesses), card=card, guesses=guesses)
@@ -176,7 +176,7 @@ def _from_keywords(
     )
 
 
-def _check_cards(rules: Rules, cards: Sequence[int]) -> None:
+def check_cards(rules: Rules, cards: Sequence[int]) -> None:
     for value, count in Counter(cards).items():
         if value not in rules.counts:
             values = ", ".join(map(str, rules.counts))

@@ -1,6 +1,8 @@
 """The two guesses of a battle, with each war replaced by a value. Payoffs leave out the stake."""
 
+import copy
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -23,33 +25,54 @@ class Guessing:
 class Guesses:
     """Axes are named a and b for the seats' cards, and g and h for their guesses."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, seen: tuple[int, ...] = ()) -> None:
+        """Set up a battle that is played alone, with the cards of a deck that were not seen."""
         values, guesses = np.array(list(rules.counts)), np.array(rules.guesses)
-        counts = np.array(list(rules.counts.values()), dtype=float)
+        counts = np.array([n - seen.count(value) for value, n in rules.counts.items()], dtype=float)
         ways = np.outer(counts, counts) - (np.diag(counts) if rules.draws == "deck" else 0)
         self.deals: Floats = ways / ways.sum()
         self.legal = np.array([np.isin(guesses, rules.legal_guesses([g])) for g in rules.guesses])
 
-        unit = replace(rules, stake=1.0)
-        plain, exact = (unit.payoffs([cards, -cards])[0] for cards in (1, 2))
-        self._war_worth = unit.war_worth
         miss = np.abs((values[:, None] + values)[:, :, None] - guesses)
         first, second = miss[:, :, :, None], miss[:, :, None, :]
-        worth = np.where(np.minimum(first, second) == 0, exact, plain)
-        self._decided = np.sign(second - first) * worth
+        self._exact, self._lost = np.minimum(first, second) == 0, first > second
+        unit = replace(rules, stake=1.0)
+        self._set_stakes(np.array([unit.payoffs([cards, -cards]) for cards in (1, 2, 3)]))
         self._ties = (first == second) & self.legal
 
         tied = self._ties.any(axis=(2, 3)) & (self.deals > 0)
-        keys = {(a, b): war_key(rules, *values[[a, b]].tolist()) for a, b in np.argwhere(tied)}
+        keys = {
+            (a, b): war_key(rules, *seen, *values[[a, b]].tolist()) for a, b in np.argwhere(tied)
+        }
         self.wars: list[WarKey] = sorted(set(keys.values()))
         self._war_of = np.zeros(tied.shape, dtype=np.int64)
         for cards, key in keys.items():
             self._war_of[cards] = self.wars.index(key)
 
+    def for_stakes(self, stakes: Floats) -> Self:
+        """Return this battle with other payoffs for seat 0.
+
+        Args:
+            stakes: by outcome (plain, exact, war), by a win or a loss, and perhaps by a and b.
+        """
+        guesses = copy.copy(self)
+        guesses._set_stakes(stakes)
+        return guesses
+
+    def _set_stakes(self, stakes: Floats) -> None:
+        plain, exact, self._war = stakes.reshape(3, 2, *(stakes.shape[2:] or (1, 1)), 1, 1)
+        won, lost = (np.where(self._exact, exact[side], plain[side]) for side in range(2))
+        self._decided = np.where(self._lost, lost, won)
+
+    def each_war(self, value: float) -> Floats:
+        """Return war values that are all the same."""
+        return np.full(len(self.wars) or 1, value)
+
     def payoffs(self, war_values: Floats) -> Floats:
         """Return seat 0's payoff by (a, b, g, h), given what each war is worth to its opener."""
-        wars = self._war_worth * war_values[self._war_of]
-        return np.where(self._ties, wars[:, :, None, None], self._decided)
+        (won, lost), wars = self._war, war_values[self._war_of][:, :, None, None]
+        fought: Floats = (won + lost) / 2 + (won - lost) / 2 * wars
+        return np.asarray(np.where(self._ties, fought, self._decided))
 
     def solve(self, seat: int, war_values: Floats) -> Guessing:
         cards, guesses = len(self.deals), len(self.legal)

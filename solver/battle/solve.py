@@ -40,10 +40,15 @@ class BattleAnswer:
 
 
 def solve_battle(
-    rules: Rules, method: WarMethod, budget: Budget, seed: int, start: BattleAnswer | None
+    rules: Rules,
+    method: WarMethod,
+    budget: Budget,
+    seed: int,
+    start: BattleAnswer | None,
+    guesses: Guesses | None = None,
 ) -> BattleAnswer:
     """Solve a battle. The answer is never further from equilibrium than `start`."""
-    guesses, tol = Guesses(rules), budget.tol / rules.war_worth
+    guesses, tol = guesses or Guesses(rules), budget.tol / rules.war_worth
     with working(budget, "wars") as workers, budget.interruptible():
         keys = guesses.wars
         plans = dict(start.plans) if start else {}
@@ -88,10 +93,17 @@ def solve_battle(
         return best if wars.plans == best.plans else answer(method.name)
 
 
-def solve_war(rules: Rules, key: WarKey, method: WarMethod, budget: Budget, seed: int) -> Plans:
-    """Solve one war alone."""
+def solve_war(
+    rules: Rules,
+    key: WarKey,
+    method: WarMethod,
+    budget: Budget,
+    seed: int,
+    start: Plans | None = None,
+) -> Plans:
+    """Solve one war alone, or go on from its plans."""
     with working(budget, "war") as workers, budget.interruptible():
-        wars = Wars({key: make_war(rules, key)}, {}, workers, seed)
+        wars = Wars({key: make_war(rules, key)}, dict(start or {}), workers, seed)
         if not method.grown:
             wars.solve_completely(method.name, budget.tol / rules.war_worth, method.fall_back)
             return wars.plans

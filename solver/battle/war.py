@@ -13,7 +13,7 @@ import numpy as np
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.solver.arrays import Floats, Ints
 
-WarKey = tuple[int, ...]  # the battle cards that are out of the deck, lowest first
+WarKey = tuple[int, ...]  # the cards that are out of the deck, lowest first
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +46,8 @@ class War:
         return np.where(true, self.joint, -self.joint)
 
 
-def war_key(rules: Rules, first_card: int, second_card: int) -> WarKey:
-    return tuple(sorted((first_card, second_card))) if rules.draws == "deck" else ()
+def war_key(rules: Rules, *shown: int) -> WarKey:
+    return tuple(sorted(shown)) if rules.draws == "deck" else ()
 
 
 def make_war(rules: Rules, key: WarKey) -> War:

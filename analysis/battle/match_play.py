@@ -1,0 +1,134 @@
+"""Advice in any battle of a two-player match."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bluffsolve.analysis.advice import Decision
+from bluffsolve.analysis.archive import Arrays
+from bluffsolve.analysis.battle.play import GuessPlay, WarPlay
+from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.search import Search
+from bluffsolve.analysis.storage import store_match
+from bluffsolve.games.bidding_war.later import InMatch, read_in_match
+from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.games.bidding_war.standing import WAR, Standing
+from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.battle import growth
+from bluffsolve.solver.battle.counting import Cards, counted_battle
+from bluffsolve.solver.battle.guesses import Guesses
+from bluffsolve.solver.battle.match import MatchAnswer, one_battle, stakes_of
+from bluffsolve.solver.battle.solve import GROWN, WarMethod, solve_battle, solve_war
+from bluffsolve.solver.battle.war import make_war
+from bluffsolve.solver.battle.wars import war_bounds
+from bluffsolve.solver.budget import Budget
+
+DEFAULT_SECONDS = 0.7
+ONE_WAR_SECONDS, ALL_WARS_SECONDS = 2.0, 15.0  # with so much time, wars count cards too
+_REMEMBERED = 64
+_GROWN = WarMethod(GROWN, grown=True, fall_back=True)
+_SHORT = "The stacks are too short for a war, whose cards are taken to come from a full deck."
+
+
+class MatchPlay(Search):
+    def __init__(self, rules: Rules, answer: MatchAnswer, drift: Floats | None) -> None:
+        """`drift` is `measure_drift`'s, for the real deck."""
+        self.rules, self.answer, self.drift = rules, answer, drift
+        self._war = WarPlay(one_battle(rules), (), answer.plans)
+        self._battles: dict[tuple[Standing, Cards], tuple[GuessPlay, str]] = {}
+
+    def store(self) -> tuple[dict[str, Any], Arrays]:
+        return store_match(self.answer, self.drift)
+
+    def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
+        found, stake = read_in_match(self.rules, situation), self.rules.stake
+        budget.tol, budget.max_seconds = 0.0, request.max_seconds or DEFAULT_SECONDS
+        if found.battle.war_cards:
+            decision, basis = self._bid(found, request, budget)
+        else:
+            key = found.standing, found.seen
+            if request.max_seconds or key not in self._battles:
+                self._battles = self._battles if len(self._battles) < _REMEMBERED else {}
+                self._battles[key] = self._solved(*key, request.seed, budget)
+            play, basis = self._battles[key]
+            decision = play.decide(found.battle)
+        drift = 0.0 if self.drift is None else stake * float(self.drift[found.standing.left])
+        return decision._replace(
+            seat=found.seat,
+            history=found.history,
+            error=decision.error + drift,
+            notes=(*found.notes, *decision.notes),
+            basis=None if self.drift is None else basis,
+        )
+
+    def _solved(
+        self, now: Standing, seen: Cards, seed: int, budget: Budget
+    ) -> tuple[GuessPlay, str]:
+        rules, answer = self.rules, self.answer
+        gap = rules.stake * float(np.ptp(answer.bounds[now]))
+        if self.drift is None:
+            sides = [
+                Guesses(rules).for_stakes(side) for side in stakes_of(rules, answer.bounds, now)
+            ]
+            return _guess_play(rules, sides, answer.war[:, None], gap), ""
+        guesses, to_the_end = counted_battle(rules, answer, now, seen, budget.part(0, 0.6))
+        wars = np.array([guesses.each_war(answer.war.mean())] * 2)
+        counted = ["every battle" if to_the_end else "this battle"]
+        if budget.remaining >= 0.9 * ALL_WARS_SECONDS and now.left > 2 and guesses.wars:
+            battle = replace(one_battle(rules), draws="deck")
+            plans = solve_battle(
+                battle, _GROWN, budget.part(0, 0.95, budget.watcher), seed, None, guesses
+            ).plans
+            wars, counted = (
+                war_bounds(plans, guesses.wars),
+                [*counted, "the wars of this one" if to_the_end else "its wars"],
+            )
+        return _guess_play(rules, [guesses] * 2, wars, gap), _basis(" and ".join(counted))
+
+    def _bid(self, found: InMatch, request: Request, budget: Budget) -> tuple[Decision, str]:
+        rules, now, play, basis = (
+            self.rules,
+            found.standing,
+            self._war,
+            "the match with independent draws",
+        )
+        counts = self.drift is not None and now.left > 2
+        if counts:
+            battle, key = (
+                replace(play.rules, draws="deck"),
+                tuple(sorted(found.seen + found.battle.shown)),
+            )
+            war = make_war(battle, key)
+            columns = np.searchsorted(play.war.sums, war.sums)
+            plans = {
+                (key, owner): growth.borrowed(
+                    replace(plan, weights=np.ascontiguousarray(plan.weights[:, columns])),
+                    war,
+                    owner,
+                )
+                for owner, plan in enumerate(play.plans)
+            }
+            if budget.remaining >= 0.9 * ONE_WAR_SECONDS:
+                plans = solve_war(battle, key, _GROWN, budget, request.seed, plans)
+            play, basis = WarPlay(battle, key, plans), _basis("this war")
+        decision = play.decide(found.battle)
+        low, high = rules.stake * stakes_of(rules, self.answer.bounds, now)[:, WAR]
+        (win, loss), sign = (low + high) / 2, 1 - 2 * found.battle.seat
+        scale = (win - loss) / 2 / play.rules.war_worth
+        return decision._replace(
+            values=sign * (win + loss) / 2 + scale * decision.values,
+            error=float(scale * decision.error + (high - low).max()),
+            notes=[*decision.notes, *[_SHORT] * (self.drift is not None and not counts)],
+        ), basis
+
+
+def _guess_play(rules: Rules, sides: list[Guesses], wars: Floats, gap: float) -> GuessPlay:
+    first, second = (side.solve(seat, wars[seat]) for seat, side in enumerate(sides))
+    sure = sides[0].payoffs(wars[0]), -sides[1].payoffs(wars[1])
+    return GuessPlay(rules, sides[0], (first, second), sure, gap)
+
+
+def _basis(counted: str) -> str:
+    return f"the match with independent draws, with {counted} solved for the cards that remain"
