@@ -54,7 +54,11 @@ def solve_poker(
 
 
 def solve_whole_match(
-    game: BiddingWar, route: Route, earlier: Solution | None, budget: Budget, drift_seconds: float = 20.0
+    game: BiddingWar,
+    route: Route,
+    earlier: Solution | None,
+    budget: Budget,
+    drift_seconds: float = 20.0,
 ) -> Solution:
     rules, seed, counted = game.rules, route.request.seed, game.rules.draws == "deck"
     start = earlier._play.answer if earlier and isinstance(earlier._play, MatchPlay) else None

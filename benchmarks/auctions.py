@@ -3,6 +3,7 @@
 import random
 import time
 from collections import deque
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -11,13 +12,18 @@ import numpy as np
 
 import bluffsolve as bs
 from bluffsolve.analysis.auction.games import Player, play_game
-from bluffsolve.analysis.auction.play import decide
+from bluffsolve.analysis.auction.play import AuctionPlay, decide
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.solver.auction.search import Searcher
+from bluffsolve.solver.auction.training import Training
+from bluffsolve.solver.auction.training import train as run_training
 from bluffsolve.solver.best_response import certify
+from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.tree import compile_game
+from bluffsolve.solver.workers import working
 
-SAMPLES, CANDIDATES = 8, 300  # a search in a match: 256 playouts of each action
+SAMPLES, CANDIDATES = 8, 500  # a search in a match: 256 playouts of each action
+HURRIED = 45  # iterations: 720 games, as in a first answer with no solution
 
 
 def train(name: str, path: str) -> tuple[float, str]:
@@ -62,9 +68,12 @@ def _advised(solution: Any, state: Any, rng: random.Random) -> Any:
 @cache
 def _players(path: str) -> tuple[Any, dict[str, Player]]:
     solution = bs.load_solution(path, progress=False)
-    hurried = bs.solve(solution.game, max_seconds=0.5, progress=False)
+    play = AuctionPlay(solution.game)
+    play.training = Training.blank(play.spec, 0)
+    with working(Budget(), "") as workers:
+        run_training(play.spec, play.start, play.training, workers, Budget(), HURRIED)
     return solution.game, {
-        "hurried advice": partial(_advised, hurried),
+        "hurried advice": partial(_advised, replace(solution, _play=play)),
         "advice": partial(_advised, solution),
         "trained": solution._play.move,
         "random": rivals.at_random,

@@ -21,10 +21,10 @@ AUCTIONS = ("cabernet", "felix")
 MATCHES = (
     ("trained", "random", 500),
     ("trained", "sensible", 500),
-    ("advice", "random", 20),
-    ("advice", "sensible", 50),
-    ("hurried advice", "sensible", 50),
-    ("advice", "trained", 30),
+    ("advice", "random", 15),
+    ("advice", "sensible", 30),
+    ("hurried advice", "sensible", 30),
+    ("advice", "trained", 15),
     ("advice", "ISMCTS", 10),
 )
 GAMES = (

@@ -76,7 +76,11 @@ def test_the_score_counts_when_playing_to_win():
 
 
 def test_the_real_deck_is_an_estimate_that_counts_cards(short_game):
-    assert (short_game.quality, short_game.bounds, short_game.error > 0) == ("estimated", None, True)
+    assert (short_game.quality, short_game.bounds, short_game.error > 0) == (
+        "estimated",
+        None,
+        True,
+    )
     said = {"card": 7, "seen": [1, 1, 1, 1], "score": [2, 2]}
     advice = short_game.recommend(**said)
     assert (advice.quality, 1 in advice.beliefs) == ("estimated", False)
@@ -112,8 +116,14 @@ def test_a_match_saves_and_loads(short_game, tmp_path):
         ({"seen": [3, 4], "score": [1, 1]}, "even numbers"),
         ({"score": [2, 2]}, "seen lists 0"),
         ({"seen": [7, 7, 7, 7]}, "5 cards of value 7"),
-        ({"card": None, "history": "card:7 guess:13 guess:14 shown:7+5 card:2"}, "Word 3.*guess:14"),
-        ({"card": None, "history": "card:6 guess:13 guess:9 shown:7+5 card:2"}, "has seen 'card:5'"),
+        (
+            {"card": None, "history": "card:7 guess:13 guess:14 shown:7+5 card:2"},
+            "Word 3.*guess:14",
+        ),
+        (
+            {"card": None, "history": "card:6 guess:13 guess:9 shown:7+5 card:2"},
+            "has seen 'card:5'",
+        ),
         ({"card": None, "history": "card:5 guess:12 guess:9 shown:7+5 card:2"}, "No battle begins"),
     ],
 )

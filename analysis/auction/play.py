@@ -100,7 +100,7 @@ def decide(game: Auction, view: View, training: Training, samples: list[Sample])
         beliefs={worth: count / lots.total() for worth, count in lots.most_common()},
         error=half_width(values),
         notes=(),
-        basis=f"{DEALS * len(samples):,} playouts of each action, in which every seat plays a "
-        f"strategy trained on {training.games:,} games",
+        basis=f"{DEALS * len(samples):,} playouts of each action, in which the seats play a "
+        f"strategy trained on {training.games:,} games, or bid plainly if their moves suggest it",
         win_chance=win_share(float(mix @ means), game.players) if for_the_win else None,
     )

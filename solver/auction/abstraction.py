@@ -2,8 +2,8 @@
 
 A decision falls into three classes, each finer than the last. A table has a row for each class:
 the number of visits, and then a weight for each option. The finest class with enough visits
-decides, so a short training still answers everywhere. A saved strategy depends on all of this, so
-a change needs a new VERSION, beside this one.
+decides, and plain bidding stands in before any has, so a short training still answers everywhere.
+A saved strategy depends on all of this, so a change needs a new VERSION, beside this one.
 """
 
 import numpy as np
@@ -21,7 +21,8 @@ BID_OPTIONS, MOST_OPTIONS = 7, MOST_CARDS
 _RAISES = (1, 2, 3, 6)  # in units of a fifteenth of the starting money
 _SHUT_OUT, _OPEN = 5, 6
 _TOP_CLASS = np.searchsorted([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25], np.arange(26), "right")
-_ENOUGH_VISITS = 50
+_FEW_VISITS, _ENOUGH_VISITS = 10, 50
+_UNTRAINED_STYLE = 70
 _HANDS = 1031
 # Where each kind of class starts, in rows. An offer's class takes four rows.
 _BIDS = np.cumsum([0, 14 * 5 * 6 * 2, 14 * 12 * 5 * 6 * 4 * 4, 14 * 12 * 5 * 6 * 4 * 4 * 12])
@@ -115,6 +116,10 @@ def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
 def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Floats) -> int:
     """Fill `moves` and `chances` for the acting seat, in proportion to positive weights."""
     count, (coarse, middle, fine) = options(spec, state, moves), classes(spec, state)
+    style = state[at.STYLE + state[at.TURN]]
+    if style or table[coarse] < _FEW_VISITS:
+        _bid_plainly(spec, state, style if style else _UNTRAINED_STYLE, moves, count, chances)
+        return count
     row = coarse if table[middle] < _ENOUGH_VISITS else middle
     row = fine if row == middle and table[fine] >= _ENOUGH_VISITS else row
     total = 0.0
@@ -124,6 +129,24 @@ def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Float
     for option in range(count):
         chances[option] /= total
     return count
+
+
+@kernel
+def _bid_plainly(
+    spec: Ints, state: Ints, percent: int, moves: Ints, count: int, chances: Floats
+) -> None:
+    """Offer any card, and raise by the least that will do up to a share of the lot's worth."""
+    seat, choice, held = state[at.TURN], 0, 0
+    if state[at.BIDDING]:
+        limit = percent * lot_guess(spec, state, seat)
+        if 100 * at.FINE * (state[at.TOP] + 1) <= limit:
+            for option in (_OPEN, _SHUT_OUT, 1):
+                choice = option if moves[option] != NO_MOVE else choice
+    for option in range(count):
+        chances[option] = option == choice if state[at.BIDDING] else moves[option] != NO_MOVE
+        held += int(chances[option])
+    for option in range(count):
+        chances[option] /= held
 
 
 @kernel

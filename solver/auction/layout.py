@@ -33,7 +33,8 @@ ROUND, BIDDING, TURN, START, ACTIVE, TOP, PASSES, FACE_UP, BANK, REWARDED = rang
 MONEY, PILE, CLAIMANT, HAND = range(10, 34, 6)
 POINTS, GUESS = 34, 40  # what a seat's won cards are worth, and FINE times what they seem to be
 UNSEEN_SUM, UNSEEN_COUNT = 46, 52  # Felix: the cards that a source has not shown in earlier rounds
-SLOT = 58  # then, for each slot, its card and who has it unopened
+STYLE = 58  # 0 for the trained strategy, or the percentage of a lot's worth that a seat bids up to
+SLOT = 64  # then, for each slot, its card and who has it unopened
 
 
 @cache

@@ -1,7 +1,8 @@
 """Values a seat's actions by playouts from deals that fit all that it has seen.
 
 A rival's moves depend on its own cards alone, so the belief about each rival is found apart: its
-possible cards are weighted by how likely the trained strategy would have moved as it did.
+possible cards and styles are weighted by how likely it would have moved as it did. A style is the
+trained strategy, or plain bidding up to some share of the lot's expected worth.
 """
 
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from bluffsolve.solver.auction.rules import copy, deal, kernel, lot_guess, payof
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 DEALS = 32  # in one sample
+_PLAIN_RIVALS, _PLAIN_PERCENT = 0.3, (40, 121)  # before any move is seen
 _DOUBT = 0.15  # the share of a rival's moves that are taken to say nothing of its cards
 
 
@@ -50,7 +52,11 @@ class Searcher:
         start = at.encode_table(view.start.table)
         self._past = Past(spec, start, moves, view.table.round, view.table.offered, view.seat)
         self._actions = np.array(at.encode_moves(view.table, view.legal_actions()))
-        self._orders, self._loose = possible_deals(view, candidates, seed)
+        orders, self._loose = possible_deals(view, candidates, seed)
+        rng, shape = np.random.default_rng([seed, 0, 0]), orders.shape[:2]
+        styles = rng.integers(*_PLAIN_PERCENT, shape) * (rng.random(shape) < _PLAIN_RIVALS)
+        styles[:, view.seat] = 0
+        self._orders = np.dstack([orders, styles])
         weights = _weigh(self._past, table, self._orders, self._loose)
         weights = np.exp(weights - weights.max(0))
         self._totals = np.cumsum(weights / weights.sum(0), axis=0).T
@@ -132,6 +138,8 @@ def _replay(
     copy(past.start, state)
     stock(spec, state, loose)
     deal(spec, state, orders)
+    for seat in range(spec[at.PLAYERS]):
+        state[at.STYLE + seat] = orders[seat, spec[at.CARDS]]
     while made < len(past.moves) or (past.bidding and not state[at.BIDDING]):
         seat = state[at.TURN]
         if state[at.BIDDING]:
