@@ -69,6 +69,27 @@ def answers(path: str) -> dict[str, list[float]]:
     return dict(found)
 
 
+def match(params: dict[str, Any], path: str) -> tuple[float, str]:
+    """Solve a whole match with the defaults. Return the seconds, and the value with its error."""
+    solution = bs.solve(bs.load_game("bidding_war", **params), progress=False)
+    solution.save(path)
+    return solution.seconds, f"{solution.value[0]:+.4f} ± {solution.error:.4f}"
+
+
+def counted_seconds(path: str) -> list[float]:
+    """Time a guess and a bid in later battles of random real matches."""
+    solution, rng, seconds = bs.load_solution(path, progress=False), np.random.default_rng(0), []
+    for used in range(0, 52, 2):
+        deck = rng.permutation(solution.game.params["deck"]).tolist()
+        said = {"seen": deck[:used], "score": [used, 0], "card": deck[used]}
+        war = {"opponent_card": deck[used + 1], "war_cards": deck[used + 2 : used + 4]}
+        for more in ({}, war)[: 1 + (used < 48 and 2 < sum(deck[used : used + 2]) < 20)]:
+            start = time.perf_counter()
+            solution.recommend(**said, **more, seat=0)
+            seconds.append(time.perf_counter() - start)
+    return seconds
+
+
 def help_seconds() -> float:
     return statistics.median(_command("--help") for _ in range(7))
 

@@ -1,6 +1,6 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
-python benchmarks/run.py [engine] [battle] [poker] [presets] [auctions]
+python benchmarks/run.py [engine] [battle] [match] [poker] [presets] [auctions]
 """
 
 import importlib.util
@@ -103,6 +103,32 @@ def battle() -> None:
             for kind, losses in sorted(found.items()):
                 measured = f"{np.mean(losses):.3f}, {np.percentile(losses, 99):.2f} cards"
                 report(f"EV loss of a {kind}: mean, 99th", measured)
+
+
+def match() -> None:
+    import battle as jobs
+
+    print("the whole match: the first seat's value")
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/match.bluff"
+        alone(jobs.match, {"stack": 3, "draws": "independent"}, path)  # compiles the kernels
+        games = [
+            {"draws": "independent", "stack": n, "payoff": p}
+            for n in (13, 26)
+            for p in ("cards", "win")
+        ]
+        for params in (*games, {}):
+            (seconds, value), peak = alone(jobs.match, params, path)
+            measured, met = (
+                f"{value}, {seconds:.0f} s, {peak:.0f} MB",
+                seconds < 120 and peak < 2000,
+            )
+            report(
+                ", ".join(map(str, params.values())) or "real deck", measured, "120 s, 2 GB", met
+            )
+        seconds, _ = alone(jobs.counted_seconds, path)
+        measured = f"{np.median(seconds):.2f}, {max(seconds):.2f} s"
+        report("advice that counts cards: median, slowest", measured, "1 s", max(seconds) < 1)
 
 
 def poker() -> None:
@@ -212,6 +238,7 @@ if __name__ == "__main__":
     parts = {
         "engine": engine,
         "battle": battle,
+        "match": match,
         "poker": poker,
         "presets": presets,
         "auctions": auctions,

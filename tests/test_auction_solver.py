@@ -98,14 +98,15 @@ def test_bluffs_are_marked():
     assert [entry.action for entry in offers if entry.bluff] == ["0(0-6)", "0(0-10)"]
 
 
-def test_a_rivals_bids_move_the_beliefs():
-    game = bs.load_game("felix", players=2, cards=[-9, 9], removed=0, rounds=1, payoff="points")
-    play = trained(game, 150)
-    said = {"hand": [-9], "offer": 9, "shown": 9, "seat": 1}
-    request = Request(max_seconds=0.1)
-    low, high = (play.search({**said, "bids": bid}, request, Budget()).beliefs for bid in (1, 15))
-    assert set(low) | set(high) == {9, 27}
-    assert high.get(27, 0) > low.get(27, 0) + 0.1
+def test_a_rivals_bid_moves_the_beliefs_by_bayess_rule():
+    """Untrained, seat 0 bids 1 with its 9 and passes with its -9. Of its moves, 15% say nothing."""
+    play = AuctionPlay(bs.load_game("felix", players=2, cards=[-9, 9], removed=0, rounds=1))
+    play.training = Training.blank(play.spec, 0)
+    said = {"hand": [-9], "offer": 9, "shown": 9, "bids": 1}
+    beliefs = play.search(said, Request(max_seconds=0.2), Budget()).beliefs
+    stray = 0.15 / 6
+    assert set(beliefs) == {9, 27}
+    assert beliefs[9] == pytest.approx(stray / (0.85 + 2 * stray), abs=0.02)
 
 
 @settings(max_examples=15)

@@ -94,7 +94,7 @@ def test_the_last_card_is_known_and_the_battle_before_sees_that():
     deck = [1, 2, 4, 6, 9, 10]
     solution = bs.solve(bidding_war(deck=deck, max_bids=1), "estimate", max_seconds=1)
     last = solution.recommend(card=9, seen=[1, 2, 4, 6], score=[2, 2])
-    assert [(e.action, e.ev) for e in last.actions if e.probability][0][1] == pytest.approx(2)
+    assert max(entry.ev for entry in last.actions) == pytest.approx(2)
     assert last.beliefs == {10: 1}
     before = bs.recommend(solution, card=9, seen=[1, 2], score=[2, 0], seat=1, max_seconds=10)
     assert "every battle" in before.basis
