@@ -1,40 +1,17 @@
-"""Chooses how to solve a game, and refuses one that cannot be solved as asked."""
+"""How a game is to be solved, and when that stops."""
 
-import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from bluffsolve.analysis.poker.value import choose_method
-from bluffsolve.analysis.request import ESTIMATE, INDUCTION, Request
-from bluffsolve.games.auction.game import Auction
-from bluffsolve.games.bidding_war import BiddingWar
-from bluffsolve.games.bidding_war.standing import is_match
-from bluffsolve.games.dream_poker import DreamPoker
-from bluffsolve.games.errors import SolverError, TooLargeError
+from bluffsolve.analysis.request import Request
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.solver.battle.bid_tree import complete_tree
-from bluffsolve.solver.battle.guesses import Guesses
-from bluffsolve.solver.battle.match import one_battle
-from bluffsolve.solver.battle.solve import GROWN, WarMethod
-from bluffsolve.solver.battle.war import make_war
-from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES
+from bluffsolve.solver.battle.solve import WarMethod
 from bluffsolve.solver.best_response import EXACT
-from bluffsolve.solver.poker.crowd import MOST_BYTES
-from bluffsolve.solver.poker.duel import MOST_MEMO_BYTES
-from bluffsolve.solver.size import MOST_HISTORIES, Size, check_size, measure
+from bluffsolve.solver.size import Size
 
 DEFAULT_SECONDS = 60.0
-# Tolerances are shares of the payoff range. Sizes are in histories.
-DEFAULT_TOL, DEFAULT_BATTLE_TOL, TIGHT_TOL = 1e-4, 1e-3, 1e-6
-LP_ALWAYS, LP_BY_DEFAULT, LP_IF_TIGHT, LP_MOST = 5_000, 150_000, 500_000, 5_000_000
-LP_BYTES_PER_HISTORY = 1500
-TREE_FOR_A_BATTLE = 1_000_000
-# In a battle, sizes are the pairs of hands at the leaves of all its wars.
-WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
-WAR_LP_SEQUENCES = 12_000
-MOST_VALUES, MOST_GUESSES, MOST_STACK = 15, 61, 52
-AUCTION_PACE = 25_000  # histories for each second allowed: about half of it goes to the walk
-_BASE_BYTES, _TRAINING_BYTES = 250e6, 300e6
+DEFAULT_TOL, DEFAULT_BATTLE_TOL = 1e-4, 1e-3  # as shares of the payoff range
+_BASE_BYTES = 250e6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,131 +68,3 @@ class Route:
             f"method  {self.method} {how}\n"
             f"tol     {self.tol:.3g}"
         )
-
-
-def choose_route(game: Game, request: Request, by_subgames: bool | None = None) -> Route:
-    """Choose a route. `by_subgames` forces its kind, so that a solution can be continued."""
-    method, continued = request.method, by_subgames is not None
-    if method == "lp" and game.players != 2:
-        raise SolverError(
-            f"The LP solves two-player games only, and {game!r} has {game.players} players. "
-            "Use the method 'auto' or 'dcfr', which measure their NashConv."
-        )
-    size = measure(game)
-    if isinstance(game, DreamPoker) and method in ("auto", INDUCTION, ESTIMATE):
-        if method != "auto" or not continued:
-            return _poker_route(game, request, size)
-    elif isinstance(game, Auction) and method in ("auto", ESTIMATE):
-        if method == ESTIMATE or not (continued or _has_tree(size, request)):
-            how = "by sampled CFR on an abstraction"
-            return Route(
-                game=game,
-                request=request,
-                method=ESTIMATE,
-                size=size,
-                bytes=_TRAINING_BYTES,
-                without_tree=how,
-            )
-    elif (
-        isinstance(game, BiddingWar)
-        and is_match(game.rules)
-        and method in ("auto", match_method(game))
-    ):
-        most = TREE_FOR_A_BATTLE if game.rules.draws == "independent" else MOST_HISTORIES
-        if method != "auto" or (not continued and size.histories > most):
-            return _match_route(game, request, size)
-    elif method in (INDUCTION, ESTIMATE):
-        raise SolverError(f"The method {method!r} does not apply to {game!r}. Use 'auto'.")
-    tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
-    if isinstance(game, BiddingWar) and (game.players, game.rules.battles) == (2, 1):
-        if by_subgames is None:
-            by_subgames = method == "auto" or size.histories > TREE_FOR_A_BATTLE
-            by_subgames &= method != "mccfr" and (_fits(game) or size.histories > TREE_FOR_A_BATTLE)
-        if by_subgames:
-            return _battle_route(game, request, size, tight)
-
-    if not continued:
-        check_size(game, size, request.max_seconds or math.inf)
-    if method == "auto":
-        by_default = LP_IF_TIGHT if isinstance(game, Auction) else LP_BY_DEFAULT
-        most = LP_IF_TIGHT if tight else by_default if request.tol is None else LP_ALWAYS
-        fits = game.players == 2 and size.constant_sum and size.histories <= most
-        method = "lp" if fits else "dcfr"
-    if method == "lp" and not size.constant_sum:
-        raise SolverError(
-            f"The LP needs payoffs with a constant sum, and those of {game!r} vary. "
-            "Use the method 'auto' or 'dcfr', which measure their NashConv."
-        )
-    if method == "lp" and size.histories > LP_MOST:
-        raise TooLargeError(
-            f"{game!r} is too large for the LP: it has {size}, and the limit is {LP_MOST:,}. "
-            "Use the method 'dcfr'."
-        )
-    extra = size.histories * LP_BYTES_PER_HISTORY * (method == "lp")
-    return Route(game=game, request=request, method=method, size=size, bytes=size.bytes + extra)
-
-
-def _has_tree(size: Size, request: Request) -> bool:
-    """Say whether an auction is solved on its tree. Only a tree can answer for a `tol` alone."""
-    seconds = request.seconds(DEFAULT_SECONDS)
-    return seconds == math.inf or size.histories <= min(seconds * AUCTION_PACE, MOST_HISTORIES)
-
-
-def _poker_route(game: DreamPoker, request: Request, size: Size) -> Route:
-    method = choose_method(game.rules, request)
-    how = "from the last round back"
-    if method == ESTIMATE:
-        how = "from samples of the deck" if game.rules.hands else "over random deals"
-    memory = MOST_MEMO_BYTES if game.players == 2 else MOST_BYTES
-    return Route(
-        game=game, request=request, method=method, size=size, bytes=memory, without_tree=how
-    )
-
-
-def match_method(game: BiddingWar) -> str:
-    return INDUCTION if game.rules.draws == "independent" else ESTIMATE
-
-
-def _match_route(game: BiddingWar, request: Request, size: Size) -> Route:
-    if (game.rules.stack or 0) > MOST_STACK:
-        raise TooLargeError(f"{game!r} is too large: a match's stack may have {MOST_STACK} cards.")
-    battle = BiddingWar(**asdict(one_battle(game.rules)))
-    tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
-    route = _battle_route(battle, replace(request, method="auto"), size, tight)
-    how = "over cards left and score" + ", from independent draws" * (game.rules.draws == "deck")
-    return replace(route, game=game, request=request, method=match_method(game), without_tree=how)
-
-
-def _fits(game: BiddingWar) -> bool:
-    return len(game.rules.counts) <= MOST_VALUES and len(game.rules.guesses) <= MOST_GUESSES
-
-
-def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -> Route:
-    if not _fits(game):
-        raise TooLargeError(
-            f"{game!r} is too large. A battle's deck may have {MOST_VALUES} different values, at "
-            f"most {MOST_GUESSES // 2} apart. Use a deck with fewer or closer values."
-        )
-    keys = Guesses(game.rules).wars
-    war = make_war(game.rules, keys[0])
-    tree = complete_tree(war, MOST_COMPLETE_NODES)
-    entries = len(keys) * war.joint.size * int(tree.is_leaf.sum()) if tree else math.inf
-    method = request.method
-    if method == "auto":
-        quick = tree is not None and len(tree) * len(war.sums) <= WAR_LP_SEQUENCES
-        method = "lp" if quick and entries <= (WARS_MOST if tight else WARS_LP_ALWAYS) else GROWN
-    grown = method == GROWN
-    if not grown and (entries > WARS_MOST or method == "mccfr"):
-        raise TooLargeError(
-            f"The wars of {game!r} are too large for the method {method!r}. Use the method "
-            "'auto', or max_bids=2, or a smaller deck."
-        )
-    memory = 1.6 * MOST_STORED_BYTES if grown else entries / len(keys) * 1000
-    return Route(
-        game=game,
-        request=request,
-        method=method,
-        size=size,
-        in_wars=WarMethod(method, grown, fall_back=request.method == "auto"),
-        bytes=memory,
-    )

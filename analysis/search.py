@@ -19,7 +19,7 @@ class Search(ABC):
     def store(self) -> tuple[dict[str, Any], Arrays]:
         """Return what a saved file holds of this strategy."""
 
-    def decide(self, situation: Mapping[str, object]) -> Decision:
+    def decide(self, situation: Mapping[str, object], request: Request | None = None) -> Decision:
         budget = Budget()
         with budget.running():
-            return self.search(situation, Request(), budget)
+            return self.search(situation, request or Request(), budget)

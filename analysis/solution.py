@@ -19,6 +19,7 @@ from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.battle.play import BattlePlay
 from bluffsolve.analysis.battle.summary import Summary, summarise
 from bluffsolve.analysis.poker.value import Odds
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_battle, store_tree
 from bluffsolve.analysis.text import amount, paragraph, quality_line
@@ -84,10 +85,23 @@ class Solution:
             return None
         return max(self.value[0] - self.bounds[0], self.bounds[1] - self.value[0])
 
-    def recommend(self, *, bluff_threshold: float = BLUFF_THRESHOLD, **situation: object) -> Advice:
-        """Advise the seat that acts in a situation, described in the game's own words."""
-        threshold = read_threshold(bluff_threshold)
-        return make_advice(self.game, self._play.decide(situation), threshold)
+    def recommend(
+        self,
+        *,
+        max_seconds: float | None = None,
+        seed: int = 0,
+        bluff_threshold: float = BLUFF_THRESHOLD,
+        **situation: object,
+    ) -> Advice:
+        """Advise the seat that acts in a situation, described in the game's own words.
+
+        `max_seconds` and `seed` are for a solution without a tree, which searches for each answer.
+        """
+        play, threshold = self._play, read_threshold(bluff_threshold)
+        if isinstance(play, Search):
+            request = Request.read("auto", None, max_seconds, seed)
+            return make_advice(self.game, play.decide(situation, request), threshold)
+        return make_advice(self.game, play.decide(situation), threshold)
 
     def profile(self) -> Profile:
         """Return, for each seat, each history at which it acts with its actions' probabilities.

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from bluffsolve.analysis.advice import Advice, make_advice
 from bluffsolve.analysis.auction.play import AuctionPlay
+from bluffsolve.analysis.battle.match_play import MatchPlay
 from bluffsolve.analysis.battle.play import BattlePlay, WarPlay
 from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.request import ESTIMATE, Request
-from bluffsolve.analysis.route import Route, choose_route, match_method
+from bluffsolve.analysis.route import Route
+from bluffsolve.analysis.routing import choose_route, match_method
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Play, Solution
 from bluffsolve.analysis.tree_play import TreePlay
@@ -37,14 +39,8 @@ _CFR_SHARE = 0.85  # of the time, if the rest may be needed to measure a correla
 def route_for(subject: Game | Solution, request: Request) -> Route:
     if isinstance(subject, Game):
         return choose_route(subject, request)
-    if isinstance(subject._play, AuctionPlay) and request.method == "auto":
-        request = replace(request, method=ESTIMATE)
-    if (
-        isinstance(subject.game, BiddingWar)
-        and isinstance(subject._play, Search)
-        and request.method == "auto"
-    ):
-        request = replace(request, method=match_method(subject.game))
+    if isinstance(subject._play, AuctionPlay | MatchPlay) and request.method == "auto":
+        request = replace(request, method=subject.method)
     if isinstance(subject._play, Search):
         return choose_route(subject.game, request)
     return choose_route(subject.game, request, isinstance(subject._play, BattlePlay))
@@ -87,11 +83,11 @@ def recommend(
             return make_advice(game, play.decide(situation), threshold)
         route = choose_route(game, request)
         if isinstance(game, BiddingWar) and is_match(game.rules):
-            found_in = read_in_match(game.rules, situation)
-            if route.without_tree or found_in.history.startswith(("seen", "score")):
+            told = read_in_match(game.rules, situation).history
+            if route.without_tree or told.startswith(("seen", "score")):
                 route = choose_route(game, replace(request, method=match_method(game)))
                 solved = solve_whole_match(game, route, None, budget, drift_seconds=3.0)
-                return solved.recommend(bluff_threshold=threshold, **situation)
+                return make_advice(game, solved._play.decide(situation), threshold)
         if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)
             if isinstance(found, Situation) and found.war_cards:
@@ -99,7 +95,7 @@ def recommend(
                 key = war_key(game.rules, *found.shown)
                 plans = solve_war(game.rules, key, route.in_wars, budget, request.seed)
                 return make_advice(game, WarPlay(game.rules, key, plans).decide(found), threshold)
-        return _solve(route, game, budget).recommend(bluff_threshold=threshold, **situation)
+        return make_advice(game, _solve(route, game, budget)._play.decide(situation), threshold)
 
 
 def _search(game: Game, situation: Mapping[str, object], request: Request) -> Search | None:

@@ -82,7 +82,9 @@ class TreePlay:
             ],
             beliefs=dict(beliefs),
             error=answer.certificate.nash_conv,
-            notes=[_OFF_PATH] * (not on_path) + [OWN_SLIP] * bool(slipped),
+            notes=[*game.check_situation(situation)]
+            + [_OFF_PATH] * (not on_path)
+            + [OWN_SLIP] * bool(slipped),
         )
 
     def _find(self, seat: int | None, key: str) -> int:

@@ -70,9 +70,10 @@ class Game(ABC):
         """Say which parameters would make a game that is too large smaller."""
         return "Choose smaller parameters."
 
-    def check_situation(self, situation: Mapping[str, object]) -> None:
-        """Refuse keywords of `recommend` that describe no decision."""
+    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
+        """Refuse keywords of `recommend` that describe no decision. Say what they leave assumed."""
         self.locate(situation)
+        return ()
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         """Turn the keywords of `recommend` into a seat, if known, and its infoset's string."""

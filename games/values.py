@@ -53,6 +53,12 @@ def read_all(
     return values
 
 
+def read_parameters(
+    declared: Mapping[str, Parameter], given: Mapping[str, object]
+) -> dict[str, Any]:
+    return read_all("parameter", given, {name: one.reader for name, one in declared.items()})
+
+
 def canonical(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().lower())
 

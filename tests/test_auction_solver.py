@@ -193,4 +193,5 @@ def test_a_tree_needs_the_whole_history_and_the_game_does_not(tiny):
     with pytest.raises(bs.BluffsolveError, match="since the deal"):
         tiny.recommend(**said)
     assert bs.recommend(tiny.game, **said, max_seconds=0.01).quality == "estimated"
-    assert bs.recommend(tiny.game).quality == "exact"
+    dealt = bs.recommend(tiny.game)
+    assert (dealt.quality, "No hand was given" in dealt.note) == ("exact", True)

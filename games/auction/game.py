@@ -1,17 +1,18 @@
 """An auction behind the game protocol."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar
 
+from bluffsolve.games.auction.notation import Notation
 from bluffsolve.games.auction.rules import AuctionRules
-from bluffsolve.games.auction.situation import Notation, read_situation
+from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.auction.state import Playing, first_state
 from bluffsolve.games.auction.table import Due
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.protocol import Action, Game, State
-from bluffsolve.games.values import Parameter, one_of, optional, read_all
+from bluffsolve.games.values import Parameter, one_of, optional, read_parameters
 
 
 def with_presets(own: dict[str, Parameter], presets: Iterable[str]) -> dict[str, Parameter]:
@@ -26,10 +27,9 @@ class Auction(Game):
     notation: Notation
 
     def __init__(self, /, **params: object) -> None:
-        readers = {name: parameter.reader for name, parameter in self.parameters.items()}
-        given = read_all("parameter", params, readers)
+        given = read_parameters(self.parameters, params)
         preset = self.presets.get(given.pop("preset", None), {})
-        self._set_up(read_all("parameter", preset, readers) | given)
+        self._set_up(read_parameters(self.parameters, preset) | given)
         self.players = self.rules.players
 
     @abstractmethod
@@ -73,8 +73,8 @@ class Auction(Game):
             f"to a measured NashConv. Choose one with preset={exact[0]}."
         )
 
-    def check_situation(self, situation: Mapping[str, object]) -> None:
-        read_situation(self.notation, situation)
+    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
+        return read_situation(self.notation, situation).notes
 
     def is_told_whole(self, situation: Mapping[str, object]) -> bool:
         """Say whether a situation tells all that has happened since the deal, as a tree needs."""

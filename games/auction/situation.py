@@ -2,20 +2,18 @@
 
 import random
 import re
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
+from bluffsolve.games.auction.notation import Notation
 from bluffsolve.games.auction.rules import AuctionRules
-from bluffsolve.games.auction.table import PASS, Table
-from bluffsolve.games.auction.view import Known, Start, View
+from bluffsolve.games.auction.table import PASS
+from bluffsolve.games.auction.view import Start, View
 from bluffsolve.games.errors import SituationError, shown
-from bluffsolve.games.protocol import Action
-from bluffsolve.games.values import Reader, decoded, list_of, read, read_all, text, whole
+from bluffsolve.games.values import Reader, list_of, read, read_all, text, whole
 
-T = TypeVar("T")
 Step = tuple[str, object]
 MOST_STEPS = 20_000
 _STEP = re.compile(r"\b([a-z]+)\s*:|\b(pass)\b", re.IGNORECASE)
@@ -25,30 +23,6 @@ _WANTED = {
     "show": "a card that is turned up",
     "move": "a bid or a pass",
 }
-
-
-class Notation(ABC):
-    """What one game adds to the words of a situation."""
-
-    rules: AuctionRules
-    example: str  # a history
-
-    @abstractmethod
-    def readers(self) -> dict[str, Reader[Any]]:
-        """Return readers for what describes the table at the start of a round."""
-
-    @abstractmethod
-    def table_at(self, round_: int, given: Mapping[str, Any]) -> tuple[Table, Known, str]:
-        """Set up a round. Also return the cards known so far, and the words for all this."""
-
-    def read_backs(self, value: object) -> tuple[str, ...]:
-        raise ValueError("left out, since all cards have the same back")
-
-    def opening(self, table: Table, said: str) -> Action:
-        raise SituationError("Nothing can be opened in this game. Leave the move out.")
-
-    def label(self, table: Table, action: Action) -> str:
-        return str(action)
 
 
 class Situation(NamedTuple):
@@ -247,24 +221,3 @@ def _step(notation: Notation, view: View, key: str, said: object) -> View:
     if view.awaited == key == "show":
         return view.after_show(taken(notation.rules.read_card))
     raise SituationError(f"Next comes {_WANTED[view.awaited]}, as in {notation.example!r}.")
-
-
-def by_seat(inner: Reader[T]) -> Reader[tuple[T, ...]]:
-    """Read a list with one entry a seat, or text with a slash between the entries."""
-
-    def reader(value: object) -> tuple[T, ...]:
-        value = decoded(value)
-        return tuple(
-            map(inner, value if isinstance(value, list | tuple) else str(value).split("/"))
-        )
-
-    return reader
-
-
-def per_seat(rules: AuctionRules, name: str, values: Sequence[Any]) -> tuple[Any, ...]:
-    if len(values) != rules.players:
-        raise SituationError(
-            f"{name} has {len(values)} entries for {rules.players} players. Give one for each "
-            "seat, in their order, or set the parameter players."
-        )
-    return tuple(values)

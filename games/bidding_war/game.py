@@ -1,6 +1,6 @@
 """Bidding War behind the game protocol."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +10,7 @@ from bluffsolve.games.bidding_war.situation import read_situation
 from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.bidding_war.state import Bidding, Guessing, first_state
 from bluffsolve.games.protocol import Action, Game, State
-from bluffsolve.games.values import read_all
+from bluffsolve.games.values import read_parameters
 
 
 class BiddingWar(Game):
@@ -20,8 +20,7 @@ class BiddingWar(Game):
     parameters = PARAMETERS
 
     def __init__(self, /, **params: object) -> None:
-        readers = {name: parameter.reader for name, parameter in PARAMETERS.items()}
-        self.rules = Rules(**read_all("parameter", params, readers))
+        self.rules = Rules(**read_parameters(PARAMETERS, params))
         self.players = self.rules.players
 
     def __repr__(self) -> str:
@@ -64,8 +63,10 @@ class BiddingWar(Game):
             return "Use a reduction such as deck=1,1,2,2,3,3 with max_bids=1, or battles=1."
         return "Use the method 'auto', or a reduction such as deck=1,1,2,2,3,3."
 
-    def check_situation(self, situation: Mapping[str, object]) -> None:
-        (read_in_match if is_match(self.rules) else read_situation)(self.rules, situation)
+    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
+        if is_match(self.rules):
+            return read_in_match(self.rules, situation).notes
+        return super().check_situation(situation)
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         found = read_situation(self.rules, situation)

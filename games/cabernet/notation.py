@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from bluffsolve.games.auction.situation import Notation, by_seat, per_seat
+from bluffsolve.games.auction.notation import Notation, by_seat, per_seat
 from bluffsolve.games.auction.table import NOBODY, Table
 from bluffsolve.games.auction.view import Known
 from bluffsolve.games.cabernet.rules import Rules, tidied

@@ -1,6 +1,6 @@
 """Dream poker behind the game protocol."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +10,7 @@ from bluffsolve.games.dream_poker.rules import PARAMETERS, Rules
 from bluffsolve.games.dream_poker.situation import read_situation
 from bluffsolve.games.dream_poker.state import first_state
 from bluffsolve.games.protocol import Game, State
-from bluffsolve.games.values import read_all
+from bluffsolve.games.values import read_parameters
 
 
 class DreamPoker(Game):
@@ -20,8 +20,7 @@ class DreamPoker(Game):
     parameters = PARAMETERS
 
     def __init__(self, /, **params: object) -> None:
-        readers = {name: parameter.reader for name, parameter in PARAMETERS.items()}
-        self.rules = Rules(**read_all("parameter", params, readers))
+        self.rules = Rules(**read_parameters(PARAMETERS, params))
         self.players = self.rules.players
 
     def __repr__(self) -> str:
@@ -52,8 +51,8 @@ class DreamPoker(Game):
             "hand_size=2, rounds=2 and vetoes=0."
         )
 
-    def check_situation(self, situation: Mapping[str, object]) -> None:
-        read_situation(self.rules, situation)
+    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
+        return read_situation(self.rules, situation).notes
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         found = read_situation(self.rules, situation)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from bluffsolve.games.auction.situation import Notation, by_seat, per_seat
+from bluffsolve.games.auction.notation import Notation, by_seat, per_seat
 from bluffsolve.games.auction.table import Table
 from bluffsolve.games.auction.view import Known
 from bluffsolve.games.errors import SituationError
