@@ -61,7 +61,7 @@ def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
     if len(data) > MOST_TOML_BYTES:
         raise FileError(f"{path} is over {MOST_TOML_BYTES:,} bytes, too large for a game file.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # No value needs more than ASCII, so a comment in a legacy encoding does no harm.
+    # A comment in a legacy encoding does no harm, and a value in one is refused by its reader.
     text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
     try:
         stated = tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines()))

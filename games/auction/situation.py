@@ -128,8 +128,8 @@ def _seated(rules: AuctionRules, seat: int | None, attempt: Callable[[int], View
         raise SituationError("The game is over after these moves. Leave out the last.")
     if view.awaited == "move":
         raise SituationError(
-            f"Seat {view.table.turn} is to move after {shown(view.history[-60:])}, and these cards "
-            f"are seat {view.seat}'s. Add the moves up to your turn, or check the seat."
+            f"Seat {view.table.turn} is to move next, and these cards are seat {view.seat}'s. "
+            "Add the moves up to your turn, or check the seat."
         )
     keyword = {"show": "shown"}.get(view.awaited, view.awaited)
     raise SituationError(f"Next comes {_WANTED[view.awaited]}. Add it to {keyword}, or to history.")
