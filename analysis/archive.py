@@ -5,9 +5,10 @@ import os
 import secrets
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,19 +35,15 @@ def check_writable(path: Path) -> None:
         raise FileError(f"Cannot save to {path}: its folder is read-only. Choose another.")
 
 
-def write_archive(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
-    """Write a file beside the target, and let it take the target's place only when it is whole."""
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file beside the target, and let it take the target's place only when it is whole."""
     check_writable(path)
     target = path.resolve()
     partial = target.with_name(f".bluffsolve-{secrets.token_hex(8)}.part")
     try:
         with partial.open("xb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                stamp = {"format": FORMAT, "version": VERSION}
-                archive.writestr(_HEADER, json.dumps({**stamp, **header}, allow_nan=False))
-                for name, array in arrays.items():
-                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                        np.lib.format.write_array(member, array, allow_pickle=False)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -56,6 +53,18 @@ def write_archive(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None
         raise FileError(f"Cannot save to {path}: {error.strerror}. Nothing was changed.") from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_archive(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        stamp = {"format": FORMAT, "version": VERSION}
+        archive.writestr(_HEADER, json.dumps({**stamp, **header}, allow_nan=False))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def read_archive(path: Path) -> tuple[dict[str, Any], Arrays]:

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bluffsolve.analysis.advice import Advice
+    from bluffsolve.analysis.opponents.bluffing import bluffing
+    from bluffsolve.analysis.opponents.locking import lock
+    from bluffsolve.analysis.opponents.scores import exploit, payoffs, score
     from bluffsolve.analysis.scoring import nash_conv
     from bluffsolve.analysis.solution import Solution
     from bluffsolve.catalogue import load_game
-    from bluffsolve.front import load_solution, recommend, solve
+    from bluffsolve.front import fit, load_solution, recommend, solve
     from bluffsolve.games.errors import BluffsolveError
     from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
 
@@ -22,10 +25,16 @@ __all__ = [
     "BluffsolveError",
     "Game",
     "Solution",
+    "bluffing",
+    "exploit",
+    "fit",
     "load_game",
     "load_solution",
+    "lock",
     "nash_conv",
+    "payoffs",
     "recommend",
+    "score",
     "solve",
 ]
 
@@ -36,10 +45,16 @@ _HOMES = {
     "BluffsolveError": "games.errors",
     "Game": "games.protocol",
     "Solution": "analysis.solution",
+    "bluffing": "analysis.opponents.bluffing",
+    "exploit": "analysis.opponents.scores",
+    "fit": "front",
     "load_game": "catalogue",
     "load_solution": "front",
+    "lock": "analysis.opponents.locking",
     "nash_conv": "analysis.scoring",
+    "payoffs": "analysis.opponents.scores",
     "recommend": "front",
+    "score": "analysis.opponents.scores",
     "solve": "front",
 }
 

@@ -1,18 +1,24 @@
 """The command line. It imports the solvers only when a command needs them, so help is quick."""
 
-import json
-import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from bluffsolve.games.errors import BluffsolveError, ParameterError, SituationError, shown
-
-if TYPE_CHECKING:
-    from bluffsolve import Advice, Game, Solution
-    from bluffsolve.analysis.route import Route
+from bluffsolve import play_commands
+from bluffsolve.games.errors import BluffsolveError, ParameterError, SituationError
+from bluffsolve.options import (
+    Json,
+    MaxSeconds,
+    Params,
+    Seed,
+    Subject,
+    Tol,
+    open_subject,
+    read_pairs,
+    show,
+)
 
 app = typer.Typer(
     help="Solve bidding and bluffing card games. Every answer has a measured distance from "
@@ -24,21 +30,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-Subject = Annotated[
-    str,
-    typer.Argument(
-        metavar="GAME|FILE", help="A game, openspiel:NAME, a TOML game file or a saved solution."
-    ),
-]
-Params = Annotated[
-    list[str] | None,
-    typer.Option("--param", "-p", metavar="KEY=VALUE", help="Set a game parameter."),
-]
-Tol = Annotated[float | None, typer.Option(help="The NashConv to reach, in payoff units.")]
-MaxSeconds = Annotated[float | None, typer.Option(help="Stop after this long.")]
-Seed = Annotated[int, typer.Option(help="Seeds all randomness.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -85,9 +76,9 @@ def solve(
         check_writable(out)
         if out.suffix.lower() == ".toml":
             raise ParameterError(f"{out} would pass for a game file. Save to a .bluff file.")
-    opened = _open(subject, param)
+    opened = open_subject(subject, param)
     if dry_run:
-        _show(route_for(opened, request), as_json)
+        show(route_for(opened, request), as_json)
         return
     try:
         solution = front.solve(
@@ -107,7 +98,7 @@ def solve(
             solution.save(out)
             print(f"Saved to {out}.", file=sys.stderr)
     finally:
-        _show(solution, as_json)
+        show(solution, as_json)
 
 
 @app.command()
@@ -134,8 +125,8 @@ def advise(
     """Say what to play in a situation, and what each other action costs."""
     from bluffsolve import Solution, front
 
-    keywords = _pairs("-s", situation, SituationError)
-    opened = _open(subject, param)
+    keywords = read_pairs("-s", situation, SituationError)
+    opened = open_subject(subject, param)
     (opened.game if isinstance(opened, Solution) else opened).check_situation(keywords)
     advice = front.recommend(
         opened,
@@ -146,36 +137,11 @@ def advise(
         progress=True,
         **keywords,
     )
-    _show(advice, as_json)
+    show(advice, as_json)
 
 
-def _open(subject: str, param: list[str] | None) -> "Game | Solution":
-    from bluffsolve.catalogue import is_game_name, load_game
-    from bluffsolve.front import load_solution
-
-    params = _pairs("-p", param, ParameterError)
-    like_a_path = "." in subject or os.sep in subject or os.path.isfile(subject)  # noqa: PTH113
-    if is_game_name(subject) or subject.lower().endswith(".toml") or not like_a_path:
-        return load_game(subject, **params)
-    if params:
-        raise ParameterError(f"{subject} holds its own parameters. Leave out -p, or name a game.")
-    return load_solution(subject, progress=True)
-
-
-def _pairs(flag: str, typed: list[str] | None, error: type[BluffsolveError]) -> dict[str, Any]:
-    pairs = {}
-    for pair in typed or ():
-        key, equals, value = pair.partition("=")
-        if not equals or not (key := key.strip()):
-            raise error(f"{flag} takes KEY=VALUE, with no spaces around '=', not {shown(pair)}.")
-        if key in pairs:
-            raise error(f"{key} is given twice. Give it once; a list is written {key}=1,2.")
-        pairs[key] = value
-    return pairs
-
-
-def _show(result: "Advice | Route | Solution", as_json: bool) -> None:
-    print(json.dumps(result.to_dict(), indent=2) if as_json else result)
+for command in (play_commands.match, play_commands.play, play_commands.review):
+    app.command()(command)
 
 
 def main() -> None:

@@ -1,19 +1,27 @@
-"""The public functions that solve, advise and load."""
+"""The public functions that solve, advise, load and fit."""
 
 import json
+import math
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bluffsolve.analysis import loading, solving
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, read_threshold
 from bluffsolve.analysis.archive import check_writable
+from bluffsolve.analysis.arena.adviser import Adviser
+from bluffsolve.analysis.arena.logs import bad_row, read_log
+from bluffsolve.analysis.arena.review import advised_moves
+from bluffsolve.analysis.opponents.field import check_solution
+from bluffsolve.analysis.opponents.models import PRIOR, Model, count_moves, fit_quantal
 from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import is_game_name, named_game
 from bluffsolve.games.errors import FileError, ParameterError, shown
-from bluffsolve.games.protocol import Game
+from bluffsolve.games.protocol import Game, span
+from bluffsolve.games.values import number, read
 from bluffsolve.progress import watching
 
 
@@ -102,6 +110,32 @@ def load_solution(
 
     with watching(progress) as watcher:
         return loading.load(Path(path).expanduser(), make_game, watcher)
+
+
+def fit(
+    solution: Solution,
+    log: str | os.PathLike[str],
+    *,
+    player: str | None = None,
+    prior: float = PRIOR,
+    quantal: bool = False,
+    progress: bool | None = None,
+) -> Model:
+    """Fit a model to the moves in a log, or to one player's.
+
+    Args:
+        prior: how many moves the solution's own mix counts for, at each decision.
+        quantal: fit one number instead: how sharply the player prefers a higher EV.
+    """
+    prior = read("prior", prior, number("a number of at least 0", lambda x: 0 <= x < math.inf))
+    moves = read_log(path := Path(log).expanduser(), player)
+    with watching(progress) as watcher:
+        adviser = Adviser(check_solution(solution), Request(), watcher)
+        found = advised_moves(adviser, moves, watcher, partial(bad_row, path))
+        seen = ((advice, place, moves[move][0]) for move, advice, place in found)
+        if quantal:
+            return fit_quantal(seen, adviser.advise, span(solution.game))
+        return count_moves(seen, prior)
 
 
 def _checked(game: object) -> Game | Solution:

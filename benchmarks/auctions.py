@@ -11,7 +11,7 @@ import auction_rivals as rivals
 import numpy as np
 
 import bluffsolve as bs
-from bluffsolve.analysis.auction.games import Player, play_game
+from bluffsolve.analysis.arena.games import Player, play_game
 from bluffsolve.analysis.auction.play import AuctionPlay, decide
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.solver.auction.search import Searcher

@@ -46,12 +46,7 @@ def maximin(form: SequenceForm, player: int, budget: Budget) -> Floats:
     Raises:
         SolverError: HiGHS did not prove a solution optimal within the budget.
     """
-    (own, own_flow), (other, other_flow) = _flow(form, player), _flow(form, 1 - player)
-    weights = form.weights[player] / (np.abs(form.weights[player]).max() or 1.0)
-    leaves = form.leaves.astype(np.int64)
-    places = leaves[:, 1 - player], leaves[:, player]
-    payoffs = csr_array((weights, places), shape=(form.sequences,) * 2)[other][:, own]
-    highs = _programme(own_flow, other_flow, payoffs)
+    highs, own, other, payoffs, _ = guarantee_programme(form, player)
 
     def read(tremble: float, uniform: Floats) -> tuple[float, Floats]:
         solution, plans = highs.getSolution(), np.zeros(form.sequences)
@@ -60,7 +55,7 @@ def maximin(form: SequenceForm, player: int, budget: Budget) -> Floats:
         plans[other] = np.abs(duals[: len(other)]) + tremble * uniform
         return columns[len(own)], form.normalised(plans)
 
-    _run(highs, budget)
+    run(highs, budget)
     uniform = form.plan(form.uniform())[other]
     guarantee, plain = read(TREMBLES[-1], uniform)
     highs.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
@@ -68,13 +63,22 @@ def maximin(form: SequenceForm, player: int, budget: Budget) -> Floats:
         costs = np.append(tremble * (uniform @ payoffs), 1.0)
         highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), -costs)
         try:
-            _run(highs, budget)
+            run(highs, budget)
         except SolverError:
             break
         kept, refined = read(tremble, uniform)
         if kept >= guarantee - GUARANTEE_SLACK:
             return refined
     return plain
+
+
+def guarantee_programme(form: SequenceForm, player: int) -> tuple[Any, Any, Any, csr_array, float]:
+    """Return the LP, both players' sequences, its payoffs, and their unit in scaled payoffs."""
+    (own, own_flow), (other, other_flow) = _flow(form, player), _flow(form, 1 - player)
+    unit, leaves = float(np.abs(form.weights[player]).max()) or 1.0, form.leaves.astype(np.int64)
+    entries = form.weights[player] / unit, (leaves[:, 1 - player], leaves[:, player])
+    payoffs = csr_array(entries, shape=(form.sequences,) * 2)[other][:, own]
+    return _programme(own_flow, other_flow, payoffs), own, other, payoffs, unit
 
 
 def _flow(form: SequenceForm, player: int) -> tuple[Any, csr_array]:
@@ -113,7 +117,7 @@ def _programme(own_flow: csr_array, other_flow: csr_array, payoffs: csr_array) -
     return highs
 
 
-def _run(highs: Any, budget: Budget) -> None:
+def run(highs: Any, budget: Budget) -> None:
     """Run HiGHS beside this thread, which watches the clock and Ctrl-C and moves the bar."""
     cancelled = threading.Event()
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from test_auctions import AUCTIONS, SEEDS, haphazard, moves_of
 
 import bluffsolve as bs
-from bluffsolve.analysis.auction.games import play_game
+from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.request import Request
 from bluffsolve.solver.auction.training import Training, train

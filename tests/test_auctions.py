@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bluffsolve as bs
-from bluffsolve.analysis.auction.games import play_game
+from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.auction.table import Due
 from bluffsolve.solver.auction import layout

@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -8,22 +7,8 @@ import sys
 import pytest
 
 import bluffsolve as bs
-from bluffsolve import cli
 
 SMALL = "bidding_war -p deck=1,1,2,2,3,3 -p battles=1 -p max_bids=2"
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def command(line):
-        monkeypatch.setattr(sys, "argv", ["bluffsolve", *shlex.split(line)])
-        with pytest.raises(SystemExit) as ended:
-            cli.main()
-        return ended.value.code, *capsys.readouterr()
-
-    return command
 
 
 def test_games(run):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD
+from bluffsolve.analysis.arena.games import Player, play_game
 from bluffsolve.analysis.auction.claims import possible_lots
-from bluffsolve.analysis.auction.games import Player, play_game
 from bluffsolve.analysis.text import paragraph, percent, table
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.state import Playing

@@ -14,7 +14,7 @@ from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_match
 from bluffsolve.games.bidding_war.later import InMatch, read_in_match
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.games.bidding_war.standing import WAR, Standing
+from bluffsolve.games.bidding_war.standing import WAR, Standing, opening
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.battle import growth
 from bluffsolve.solver.battle.counting import Cards, counted_battle
@@ -41,6 +41,9 @@ class MatchPlay(Search):
 
     def store(self) -> tuple[dict[str, Any], Arrays]:
         return store_match(self.answer, self.drift)
+
+    def first_guesses(self) -> GuessPlay:
+        return self._solved(opening(self.rules), (), 0, Budget(0, DEFAULT_SECONDS))[0]
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
         found, stake = read_in_match(self.rules, situation), self.rules.stake

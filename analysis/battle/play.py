@@ -1,6 +1,6 @@
 """Reads decisions off a solved two-player battle and its wars."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -47,6 +47,9 @@ class BattlePlay:
                 break
         self.decide({"card": self.rules.deck[0]})
 
+    def first_guesses(self) -> "GuessPlay":
+        return self._guess_play
+
     def war_bluff_rate(self, threshold: float) -> float | None:
         """Estimate the share of war bids that are bluffs, by leaving out rare bid sequences."""
         first, second = self.answer.guessing
@@ -78,6 +81,11 @@ class GuessPlay:
         self.rules, self.guesses, self._guessing, self._gap = rules, guesses, guessing, gap
         self._sure, self._expected = sure, (sure[0] - sure[1]) / 2
         self._places = {value: place for place, value in enumerate(rules.counts)}
+
+    def value_of(self, cards: Sequence[int], guesses: Sequence[int]) -> float:
+        """Return what seat 0 expects after both guesses."""
+        at = *(self._places[card] for card in cards), *(g - self.rules.guesses[0] for g in guesses)
+        return self.rules.stake * float(self._expected[at])
 
     def decide(self, situation: Situation) -> Decision:
         rules, legal, (first, second) = self.rules, self.guesses.legal, self._guessing

@@ -1,0 +1,1 @@
+"""Games that are played: by bots, by a person, or as a log tells them."""

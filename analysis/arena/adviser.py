@@ -1,0 +1,90 @@
+"""Advice by seat and history, for any game, remembered for when it is asked again."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from bluffsolve.analysis import solving
+from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice
+from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.dream_poker.cards import NAMES, read_cards
+from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.protocol import Action, Game, State
+from bluffsolve.games.values import whole
+from bluffsolve.solver.budget import Watcher
+
+_REMEMBERED = 20_000
+_LISTED = 12
+
+
+class Adviser:
+    def __init__(self, subject: Game | Solution, request: Request, watcher: Watcher) -> None:
+        """The request's time is for one answer. A game is solved, by default, when first asked."""
+        self.game = subject.game if isinstance(subject, Solution) else subject
+        self.qualities: set[str] = set()  # of the advice given so far
+        self._subject, self._request, self._watcher = subject, request, watcher
+        self.advise = lru_cache(_REMEMBERED)(self._advise)
+
+    def solution(self) -> Solution:
+        if not isinstance(self._subject, Solution):
+            request = Request(seed=self._request.seed)
+            self._subject = solving.solve(self._subject, request, self._watcher)
+        return self._subject
+
+    def prepare(self) -> None:
+        if not isinstance(self._subject, DreamPoker):  # its advice needs no solution
+            self.solution()
+
+    def _advise(self, seat: int | None, history: str) -> Advice:
+        self.prepare()
+        situation = situation_of(seat, history)
+        advice = solving.recommend(
+            self._subject, situation, BLUFF_THRESHOLD, self._request, Watcher()
+        )
+        self.qualities.add(advice.quality)
+        return advice
+
+
+def advice_at(adviser: Adviser, state: State) -> Advice:
+    seat = state.current_player()
+    return adviser.advise(seat, state.information_state_string(seat))
+
+
+def situation_of(seat: int | None, history: str) -> dict[str, object]:
+    return {"history": history} if seat is None else {"history": history, "seat": seat}
+
+
+def typed_action(game: Game, actions: Sequence[Action], labels: Sequence[str], typed: str) -> int:
+    """Return the place of the action that a person means: by itself, its label or its card."""
+    words = {
+        typed.strip().lower(),
+        re.sub(r"^(bid|guess|offer|veto)[:\s]+", "", typed.strip().lower()),
+    }
+    words.add(re.sub(r"^open\s+", "open:", typed.strip().lower()))
+    with suppress(ValueError):
+        words.add(str(whole()(typed)))
+    with suppress(ValueError):
+        if isinstance(game, DreamPoker):
+            words.add("+".join(NAMES[card] for card in read_cards(typed)).lower())
+        elif isinstance(game, Auction):
+            words.add(str(game.rules.names[game.rules.read_card(typed)]))
+    for names in ([*map(str, actions)], labels):
+        if typed in names:
+            return names.index(typed)
+    for place, (action, label) in enumerate(zip(actions, labels, strict=True)):
+        if words & {str(action).lower(), label.lower()}:
+            return place
+    raise SituationError(f"{shown(typed)} is not legal here. Choose from: {listed(labels)}.")
+
+
+def listed(labels: Sequence[str]) -> str:
+    """List actions, with a long run of numbers cut to its ends."""
+    numbers = [int(label) for label in labels if re.fullmatch(r"-?[0-9]+", label)]
+    if len(numbers) < _LISTED or numbers != list(range(numbers[0], numbers[-1] + 1)):
+        return ", ".join(labels)
+    words = [label for label in labels if not re.fullmatch(r"-?[0-9]+", label)]
+    return ", ".join([*words, f"{numbers[0]} to {numbers[-1]}"])

@@ -1,0 +1,167 @@
+"""Logs of play, as CSV or JSON Lines. docs/playing.md gives the format."""
+
+import codecs
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from bluffsolve.analysis.archive import replacing
+from bluffsolve.games.errors import FileError, shown, unknown
+from bluffsolve.games.protocol import Action
+from bluffsolve.games.values import canonical, whole
+
+MOST_BYTES = 2_000_000_000
+_TITLE_LINES = 20
+_SEPARATORS = ",;\t|"
+_FORMULA = tuple("=+-@\t\r")  # a spreadsheet runs a cell that starts so
+_NEEDED = ("history", "action")
+
+
+class Row(NamedTuple):
+    game: int
+    seat: int
+    player: str
+    history: str
+    action: Action
+
+
+class Move(NamedTuple):
+    player: str
+    seat: int | None
+    history: str
+    action: str
+
+
+Log = dict[Move, list[int]]  # each different move: how often it was made, and its first line
+
+
+def write_log(path: Path, rows: Iterable[Row]) -> None:
+    with replacing(path) as raw:
+        file = io.TextIOWrapper(raw, "utf-8", newline="")
+        if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+            file.writelines(json.dumps(row._asdict()) + "\n" for row in rows)
+        else:
+            cells = ([_as_text(cell) for cell in row] for row in rows)
+            csv.writer(file).writerows(chain([Row._fields], cells))
+        file.flush()
+        file.detach()
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith((*_FORMULA, "'")) else cell
+
+
+def read_log(path: Path, only: str | None = None) -> Log:
+    """Read all moves, or those of one player."""
+    lines = io.StringIO(_text_of(path), newline=None)
+    first = list(islice(lines, _TITLE_LINES))
+    is_json = next((line.lstrip() for line in first if line.strip()), "").startswith("{")
+    counted: dict[tuple[str, ...], list[int]] = {}
+    for line, cells in (_json_rows if is_json else _csv_rows)(path, first, lines):
+        counted.setdefault(cells, [0, line])[0] += 1
+    log: Log = {}
+    for cells, (count, line) in counted.items():
+        player, seat, history, action = (cell.strip().removeprefix("'") for cell in cells)
+        if not action:
+            raise bad_row(path, line, "It has no action. Add one, or delete the row.")
+        try:
+            move = Move(player, whole(0)(seat) if seat else None, history, action)
+        except ValueError as expected:
+            raise bad_row(path, line, f"seat must be {expected}, not {shown(seat)}.") from None
+        log.setdefault(move, [0, line])[0] += count
+    if not log:
+        raise FileError(f"{path} has no moves. Give each decision a row.")
+    if only is None:
+        return log
+    if theirs := {m: at for m, at in log.items() if m.player.lower() == only.strip().lower()}:
+        return theirs
+    raise FileError(unknown("player", only, sorted({move.player for move in log} - {""})))
+
+
+def bad_row(path: Path, line: int, problem: str) -> FileError:
+    return FileError(f"{path}, line {line}: {problem}")
+
+
+def _text_of(path: Path) -> str:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise FileError(f"{path} is over {MOST_BYTES // 10**9} GB. Split it.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if data.startswith(b"PK\x03\x04"):
+        raise FileError(f"{path} is a workbook or a solution, not a log. Save the log as CSV.")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _csv_rows(
+    path: Path, first: Sequence[str], rest: Iterable[str]
+) -> Iterator[tuple[int, tuple[str, ...]]]:
+    skipped, separator, header = _header(path, first)
+    names = [canonical(name) for name in header]
+    if twice := [name for name in Move._fields if names.count(name) > 1]:
+        raise bad_row(path, skipped, f"Two columns are named {twice[0]}. Keep one.")
+    width = len(names)
+    places = [names.index(name) if name in names else width for name in Move._fields]
+    needed = max(names.index(name) for name in _NEEDED) + 1
+    rows = csv.reader(
+        chain(first[skipped:], rest), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = skipped + 1
+    try:
+        for row in rows:
+            if row != header and any(map(str.strip, row)):
+                if len(row) < needed or (len(row) > width and any(map(str.strip, row[width:]))):
+                    raise bad_row(
+                        path,
+                        line,
+                        f"It has {len(row)} cells, and the header {width}. "
+                        f"Put quotes round a cell that holds {separator!r}.",
+                    )
+                row += [""] * (width + 1 - len(row))
+                yield line, tuple([row[place] for place in places])
+            line = skipped + rows.line_num + 1
+    except csv.Error as error:
+        raise bad_row(path, line, f"It is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _header(path: Path, first: Sequence[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(first, 1):
+        for separator in _SEPARATORS:
+            cells = next(
+                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
+            )
+            if set(_NEEDED) <= set(map(canonical, cells)):
+                return number, separator, cells
+    raise FileError(
+        f"{path} has no header in its first {_TITLE_LINES} lines. It needs columns named history "
+        "and action, and may have seat and player."
+    )
+
+
+def _json_rows(
+    path: Path, first: Sequence[str], rest: Iterable[str]
+) -> Iterator[tuple[int, tuple[str, ...]]]:
+    for line, words in enumerate(chain(first, rest), 1):
+        if not words.strip():
+            continue
+        try:
+            row = json.loads(words)
+            row = row if "history" in row else {canonical(key): v for key, v in row.items()}
+            cells = row.get("player"), row.get("seat"), row["history"], row["action"]
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            problem = "It is not a JSON object with a history and an action. Give one a line."
+            raise bad_row(path, line, problem) from None
+        yield line, tuple(["" if cell is None else _as_cell(cell) for cell in cells])
+
+
+def _as_cell(value: object) -> str:
+    return f"'{value}" if isinstance(value, str) and value.startswith("'") else str(value)

@@ -1,0 +1,113 @@
+"""Ranks the decisions of a log by the EV that they lost."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from bluffsolve.analysis.advice import Advice
+from bluffsolve.analysis.arena.adviser import Adviser, situation_of, typed_action
+from bluffsolve.analysis.arena.logs import Log, Move
+from bluffsolve.analysis.text import amount, paragraph
+from bluffsolve.games.errors import BluffsolveError, SituationError
+from bluffsolve.games.protocol import Action, span
+from bluffsolve.solver.best_response import EXACT
+from bluffsolve.solver.budget import Watcher
+
+Fault = Callable[[int, str], BluffsolveError]  # makes the error for a line whose move cannot be
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    line: int
+    player: str
+    seat: int
+    history: str
+    action: Action
+    best: Action
+    times: int
+    ev_loss: float  # each time
+    quality: str
+    error: float
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Review:
+    decisions: list[Reviewed]  # those that lost most in all come first
+    span: float
+    top: int
+    place: str = "line"  # what a decision's `line` counts
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "moves": sum(entry.times for entry in self.decisions),
+            "ev_loss": sum(entry.times * entry.ev_loss for entry in self.decisions),
+            "decisions": [asdict(entry) for entry in self.decisions[: self.top]],
+        }
+
+    def __str__(self) -> str:
+        def written(value: float) -> str:
+            return amount(value, self.span, signed=False)
+
+        moves, loss, _ = self.to_dict().values()
+        qualities = " or ".join(sorted({entry.quality for entry in self.decisions}))
+        error = max(entry.error for entry in self.decisions)
+        parts = [
+            paragraph(
+                f"{moves:,} moves lost {written(loss)} in all against the best ones, or "
+                f"{written(loss / moves)} a move. The advice is {qualities}, with an error of up "
+                f"to {error:.2g}."
+            )
+        ]
+        for entry in self.decisions[: self.top]:
+            if entry.ev_loss > EXACT * self.span:
+                often = f", {entry.times:,} times" * (entry.times > 1)
+                who = f"{entry.player}, " * bool(entry.player) + f"seat {entry.seat}"
+                parts.append(
+                    f"Lost {written(entry.ev_loss)}{often}: {entry.action} in place of "
+                    f"{entry.best} ({who}, {self.place} {entry.line})\n"
+                    + paragraph(f"After {entry.history}")
+                )
+        return "\n\n".join(parts)
+
+
+def advised_moves(
+    adviser: Adviser, log: Log, watcher: Watcher, fault: Fault
+) -> Iterator[tuple[Move, Advice, int]]:
+    """Yield each different move, with the advice there and the move's place in it."""
+    line = 0
+    try:  # a wrong history is refused before any work
+        for move, (_, line) in log.items():  # noqa: B007
+            adviser.game.check_situation(situation_of(move.seat, move.history))
+        for done, (move, (_, line)) in enumerate(log.items()):  # noqa: B007
+            watcher.progress("reading the moves", done / len(log), None)
+            advice = adviser.advise(move.seat, move.history)
+            actions, labels = zip(*((e.action, e.label) for e in advice.actions), strict=True)
+            yield move, advice, typed_action(adviser.game, actions, labels, move.action)
+    except SituationError as error:
+        raise fault(line, str(error)) from None
+
+
+def review(adviser: Adviser, log: Log, top: int, watcher: Watcher, fault: Fault) -> Review:
+    found = []
+    for move, advice, place in advised_moves(adviser, log, watcher, fault):
+        (times, line), made = log[move], advice.actions[place]
+        best = max(advice.actions, key=lambda entry: (entry.ev, entry.probability))
+        found.append(
+            Reviewed(
+                line=line,
+                player=move.player,
+                seat=advice.seat,
+                history=advice.history,
+                action=made.action,
+                best=best.action,
+                times=times,
+                ev_loss=made.ev_loss,
+                quality=advice.quality,
+                error=advice.error,
+                note=advice.note,
+            )
+        )
+    return Review(
+        sorted(found, key=lambda entry: -entry.times * entry.ev_loss), span(adviser.game), top
+    )

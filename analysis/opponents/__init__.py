@@ -1,0 +1,1 @@
+"""Strategies that are not the equilibrium: locked, scored, fitted and answered."""

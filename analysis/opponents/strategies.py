@@ -1,0 +1,86 @@
+"""Reads a user's strategy: a table, rules with wildcards, a function or a solution."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.games.protocol import Action
+from bluffsolve.solver.arrays import Floats
+
+Table = dict[str, dict[Action, float]]
+Strategy = Solution | Mapping[str, Any] | Sequence[Mapping[str, Any]] | Callable[..., Any]
+Rule = Callable[[int, str, Sequence[Action]], Any]
+_SUM_SLACK = 1e-6
+
+
+class Choices:
+    """A strategy's probabilities at a decision, or None where it says nothing."""
+
+    def __init__(self, strategy: Strategy) -> None:
+        self._unused: set[str] = set()
+        if isinstance(strategy, Solution):
+            self._rule: Rule = partial(_advised, strategy)
+        elif isinstance(strategy, Mapping):
+            self._rule = self._from_table(strategy)
+        elif isinstance(strategy, list | tuple) and all(isinstance(s, Mapping) for s in strategy):
+            by_seat = dict(enumerate(map(self._from_table, strategy)))
+            self._rule = lambda seat, *at: by_seat[seat](seat, *at) if seat in by_seat else None
+        elif callable(strategy):
+            self._rule = strategy
+        else:
+            raise ParameterError(
+                f"{shown(strategy)} is not a strategy. Give a table of histories, a function of "
+                "(seat, history, actions), or a solution."
+            )
+
+    def _from_table(self, table: Mapping[str, Any]) -> Rule:
+        exact = {" ".join(str(key).split()): given for key, given in table.items()}
+        patterns = [(key, _pattern(key)) for key in exact if "*" in key]
+        self._unused |= {key for key in exact if "*" not in key}
+
+        def look_up(seat: int, history: str, actions: Sequence[Action]) -> Any:
+            key: str | None = " ".join(history.split())
+            if key not in exact:
+                key = next((rule for rule, pattern in patterns if pattern.fullmatch(history)), None)
+            if key is None:
+                return None
+            self._unused.discard(key)
+            return exact[key]
+
+        return look_up
+
+    def at(self, seat: int, history: str, actions: Sequence[Action]) -> Floats | None:
+        if (given := self._rule(seat, history, list(actions))) is None:
+            return None
+        mix = given if isinstance(given, Mapping) else {given: 1.0}
+        named = {str(action): chance for action, chance in mix.items()}
+        row = [named.get(str(action), 0.0) for action in actions]
+        numbers = all(isinstance(chance, Real) for chance in row)
+        if not (numbers and min(row) >= -_SUM_SLACK and abs(sum(row) - 1) <= _SUM_SLACK):
+            raise ParameterError(
+                f"At {history!r}, seat {seat} plays {shown(given)}. Give one of the legal actions "
+                f"{shown(list(actions))}, or give them probabilities that add up to 1."
+            )
+        chances = np.maximum(np.array(row, dtype=np.float64), 0.0)
+        return chances / float(chances.sum())
+
+    def unused(self) -> list[str]:
+        """List a table's histories that were never asked about."""
+        return sorted(self._unused)
+
+
+def _pattern(rule: str) -> re.Pattern[str]:
+    """`*` stands for part of one word, and `**` for anything."""
+    parts = ("[^ ]*".join(map(re.escape, part.split("*"))) for part in rule.split("**"))
+    return re.compile(".*".join(parts), re.DOTALL)
+
+
+def _advised(solution: Solution, seat: int, history: str, actions: Sequence[Action]) -> Any:
+    entries = solution.recommend(history=history, seat=seat).actions
+    return {entry.action: entry.probability for entry in entries}
