@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from toys import bidding_war, histories
 
 import bluffsolve as bs
-from bluffsolve.analysis import route
+from bluffsolve.analysis import routing
 from bluffsolve.games.bidding_war.state import Arming
 from bluffsolve.solver.battle import growth
 from bluffsolve.solver.battle.bid_tree import BidTree, full_tree
@@ -135,7 +135,7 @@ def test_subgames_give_the_generic_value(params, stake):
 @pytest.mark.parametrize("method", ["cfr+", "dcfr", "lp"])
 @pytest.mark.parametrize("max_bids", [3, None])
 def test_the_generic_best_response_confirms_what_is_advised(method, max_bids, monkeypatch):
-    monkeypatch.setattr(route, "TREE_FOR_A_BATTLE", 0)
+    monkeypatch.setattr(routing, "TREE_FOR_A_BATTLE", 0)
     game = bidding_war(deck=[1, 1, 1, 3, 3, 3, 3], battles=1, max_bids=max_bids)
     solution = bs.solve(game, method, tol=0.01)
     assert solution.converged

@@ -84,8 +84,9 @@ def test_an_endless_game_is_refused():
 @pytest.mark.parametrize(
     ("params", "method", "words"),
     [
-        ({}, "auto", "use battles=1"),
-        ({"stack": 13}, "mccfr", "use battles=1"),
+        ({"continuous": True, "battles": 9}, "auto", "or battles=1"),
+        ({"stack": 13}, "mccfr", "Use the method 'auto'"),
+        ({"stack": 53, "draws": "independent"}, "auto", "may have 52 cards"),
         ({"battles": 1, "players": 3}, "auto", "players=2"),
         ({"battles": 1, "players": 3}, "lp", "two-player games only"),
         ({"battles": 1}, "lp", "too large for the method 'lp'"),

@@ -84,6 +84,12 @@ def test_a_released_poker_file_opens_whole():
     assert solution.recommend(turned="Kh").quality == "exact"
 
 
+def test_a_released_match_opens_whole():
+    solution = bs.load_solution(SAVED / "v1-match.bluff")
+    assert solution.value == pytest.approx(bs.solve(solution, max_seconds=0.5).value, abs=1e-6)
+    assert solution.recommend(card=2, seen=[1, 3], score=[2, 0], seat=1).quality == "estimated"
+
+
 @pytest.mark.parametrize("name", ["v1-cabernet", "v1-felix"])
 def test_a_released_training_still_plays_as_it_did(name):
     """Its tables mean something only under the abstraction that they were trained in."""
