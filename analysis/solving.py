@@ -86,7 +86,7 @@ def recommend(
             told = read_in_match(game.rules, situation).history
             if route.without_tree or told.startswith(("seen", "score")):
                 route = choose_route(game, replace(request, method=match_method(game)))
-                solved = solve_whole_match(game, route, None, budget, drift_seconds=3.0)
+                solved = solve_whole_match(game, route, None, budget, drift_seconds=8.0)
                 return make_advice(game, solved._play.decide(situation), threshold)
         if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)

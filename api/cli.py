@@ -1,5 +1,6 @@
 """The command line. It imports the solvers only when a command needs them, so help is quick."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -145,6 +146,10 @@ for command in (play_commands.match, play_commands.play, play_commands.review):
 
 
 def main() -> None:
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a user's text may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="bluffsolve")
     except BluffsolveError as error:

@@ -10,7 +10,7 @@ from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.workers import THREADS, Workers
 
 CONFIDENCE = 0.95
-_TRUSTED = 8  # fewer samples than this never end the drawing
+_TRUSTED, _TRUSTED_IF_EQUAL = 8, 200  # fewer samples never end the drawing
 _BATCH_SECONDS = 0.5
 
 
@@ -51,7 +51,7 @@ def gather(
         if time.perf_counter() - start < _BATCH_SECONDS:
             batch *= 2
         if len(found) >= _TRUSTED:
-            error = half_width(stacked(found)) + allowance
-            budget.report(workers.stage, error)
-            if error <= budget.tol:
+            margin = half_width(stacked(found))
+            budget.report(workers.stage, margin + allowance)
+            if margin + allowance <= budget.tol and (margin or len(found) >= _TRUSTED_IF_EQUAL):
                 break

@@ -29,6 +29,7 @@ DEFAULT_SECONDS = 0.7
 ONE_WAR_SECONDS, ALL_WARS_SECONDS = 2.0, 15.0  # with so much time, wars count cards too
 _REMEMBERED = 64
 _GROWN = WarMethod(GROWN, grown=True, fall_back=True)
+_INDEPENDENT = "the match with independent draws"
 _SHORT = "The stacks are too short for a war, whose cards are taken to come from a full deck."
 
 
@@ -37,7 +38,11 @@ class MatchPlay(Search):
         """`drift` is `measure_drift`'s, for the real deck."""
         self.rules, self.answer, self.drift = rules, answer, drift
         self._war = WarPlay(one_battle(rules), (), answer.plans)
-        self._battles: dict[tuple[Standing, Cards], tuple[GuessPlay, str]] = {}
+        self._battles: dict[tuple[Standing, Cards, float], tuple[GuessPlay, str]] = {}
+
+    @property
+    def _from_deck(self) -> Rules:
+        return replace(self._war.rules, draws="deck")
 
     def store(self) -> tuple[dict[str, Any], Arrays]:
         return store_match(self.answer, self.drift)
@@ -51,10 +56,10 @@ class MatchPlay(Search):
         if found.battle.war_cards:
             decision, basis = self._bid(found, request, budget)
         else:
-            key = found.standing, found.seen
-            if request.max_seconds or key not in self._battles:
+            key = found.standing, found.seen, budget.max_seconds
+            if key not in self._battles:
                 self._battles = self._battles if len(self._battles) < _REMEMBERED else {}
-                self._battles[key] = self._solved(*key, request.seed, budget)
+                self._battles[key] = self._solved(found.standing, found.seen, request.seed, budget)
             play, basis = self._battles[key]
             decision = play.decide(found.battle)
         drift = 0.0 if self.drift is None else stake * float(self.drift[found.standing.left])
@@ -78,44 +83,32 @@ class MatchPlay(Search):
             return _guess_play(rules, sides, answer.war[:, None], gap), ""
         guesses, to_the_end = counted_battle(rules, answer, now, seen, budget.part(0, 0.6))
         wars = np.array([guesses.each_war(answer.war.mean())] * 2)
-        counted = ["every battle" if to_the_end else "this battle"]
+        counted = "every battle" if to_the_end else "this battle"
         if budget.remaining >= 0.9 * ALL_WARS_SECONDS and now.left > 2 and guesses.wars:
-            battle = replace(one_battle(rules), draws="deck")
-            plans = solve_battle(
-                battle, _GROWN, budget.part(0, 0.95, budget.watcher), seed, None, guesses
-            ).plans
-            wars, counted = (
-                war_bounds(plans, guesses.wars),
-                [*counted, "the wars of this one" if to_the_end else "its wars"],
-            )
-        return _guess_play(rules, [guesses] * 2, wars, gap), _basis(" and ".join(counted))
+            part = budget.part(0, 0.95, budget.watcher)
+            plans = solve_battle(self._from_deck, _GROWN, part, seed, None, guesses).plans
+            wars, counted = war_bounds(plans, guesses.wars), f"{counted} and the next war"
+        basis = f"{_INDEPENDENT}, with {counted} solved for the cards that remain"
+        return _guess_play(rules, [guesses] * 2, wars, gap), basis
+
+    def _counted_war(self, key: Cards, seed: int, budget: Budget) -> tuple[WarPlay, str]:
+        """Solve a war without some cards if time allows, or else lend it the independent plans."""
+        if budget.remaining >= 0.9 * ONE_WAR_SECONDS:
+            plans, done = solve_war(self._from_deck, key, _GROWN, budget, seed), "solved"
+        else:
+            war, plans, done = make_war(self._from_deck, key), {}, "valued"
+            columns = np.searchsorted(self._war.war.sums, war.sums)
+            for owner, plan in enumerate(self._war.plans):
+                by_pair = replace(plan, weights=np.ascontiguousarray(plan.weights[:, columns]))
+                plans[key, owner] = growth.borrowed(by_pair, war, owner)
+        basis = f"{_INDEPENDENT}, with this war {done} for the cards that remain"
+        return WarPlay(self._from_deck, key, plans), basis
 
     def _bid(self, found: InMatch, request: Request, budget: Budget) -> tuple[Decision, str]:
-        rules, now, play, basis = (
-            self.rules,
-            found.standing,
-            self._war,
-            "the match with independent draws",
-        )
-        counts = self.drift is not None and now.left > 2
-        if counts:
-            battle, key = (
-                replace(play.rules, draws="deck"),
-                tuple(sorted(found.seen + found.battle.shown)),
-            )
-            war = make_war(battle, key)
-            columns = np.searchsorted(play.war.sums, war.sums)
-            plans = {
-                (key, owner): growth.borrowed(
-                    replace(plan, weights=np.ascontiguousarray(plan.weights[:, columns])),
-                    war,
-                    owner,
-                )
-                for owner, plan in enumerate(play.plans)
-            }
-            if budget.remaining >= 0.9 * ONE_WAR_SECONDS:
-                plans = solve_war(battle, key, _GROWN, budget, request.seed, plans)
-            play, basis = WarPlay(battle, key, plans), _basis("this war")
+        rules, now, play, basis = self.rules, found.standing, self._war, _INDEPENDENT
+        if counts := self.drift is not None and now.left > 2:
+            key = tuple(sorted(found.seen + found.battle.shown))
+            play, basis = self._counted_war(key, request.seed, budget)
         decision = play.decide(found.battle)
         low, high = rules.stake * stakes_of(rules, self.answer.bounds, now)[:, WAR]
         (win, loss), sign = (low + high) / 2, 1 - 2 * found.battle.seat
@@ -131,7 +124,3 @@ def _guess_play(rules: Rules, sides: list[Guesses], wars: Floats, gap: float) ->
     first, second = (side.solve(seat, wars[seat]) for seat, side in enumerate(sides))
     sure = sides[0].payoffs(wars[0]), -sides[1].payoffs(wars[1])
     return GuessPlay(rules, sides[0], (first, second), sure, gap)
-
-
-def _basis(counted: str) -> str:
-    return f"the match with independent draws, with {counted} solved for the cards that remain"

@@ -37,10 +37,8 @@ class Appraisal(NamedTuple):
 
 def group_allowance(groups: int, positions: Sequence[Position]) -> float:
     """Return the room left for the bias of knowing which cards stand for the groups."""
-    rounds, vetoes = (
-        max(at.rounds_left for at in positions),
-        max(sum(at.vetoes) for at in positions),
-    )
+    rounds = max(position.rounds_left for position in positions)
+    vetoes = max(sum(position.vetoes) for position in positions)
     return float((0.03 * max(rounds - 1, 0) + 0.06 * vetoes) / groups**1.2 + 0.002 * vetoes)
 
 
