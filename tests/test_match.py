@@ -91,7 +91,7 @@ def test_the_real_deck_is_an_estimate_that_counts_cards(short_game):
 
 
 def test_more_time_solves_the_war_for_the_cards_that_remain():
-    solution = bs.solve(bidding_war(stack=10, max_bids=1), max_seconds=1)
+    solution = bs.solve(bidding_war(stack=10, max_bids=2), max_seconds=1)
     said = {"card": 7, "seen": [10] * 12, "opponent_card": 5, "war_cards": [10, 4]}
     lent, solved = (solution.recommend(**said, max_seconds=limit) for limit in (0.5, 2))
     assert ("war valued" in lent.basis, "war solved" in solved.basis) == (True, True)
