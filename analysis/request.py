@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bluffsolve.games.errors import ParameterError, unknown
-from bluffsolve.games.values import number, optional, read, whole
+from bluffsolve.games.values import not_negative, number, optional, read, whole
 from bluffsolve.solver.engine import METHODS
 
 INDUCTION, ESTIMATE = "induction", "estimate"  # the methods that need no tree
@@ -25,7 +25,6 @@ class Request:
         name, known = str(method).strip().lower(), (*METHODS, INDUCTION, ESTIMATE)
         if name not in known:
             raise ParameterError(unknown("method", method, known))
-        not_negative = number("a number of at least 0", lambda x: 0 <= x < math.inf)
         return cls(
             method=name,
             tol=read("tol", tol, optional(not_negative)),

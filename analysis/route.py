@@ -1,5 +1,6 @@
 """How a game is to be solved, and when that stops."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.battle.solve import WarMethod
 from bluffsolve.solver.best_response import EXACT
+from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.size import Size
 
 DEFAULT_SECONDS = 60.0
@@ -45,6 +47,9 @@ class Route:
     def max_seconds(self) -> float | None:
         unstated = self.request.tol is None and self.request.max_seconds is None
         return DEFAULT_SECONDS if unstated and self.method != "lp" else self.request.max_seconds
+
+    def set_limits(self, budget: Budget) -> None:
+        budget.tol, budget.max_seconds = self.aim, self.max_seconds or math.inf
 
     def to_dict(self) -> dict[str, Any]:
         return {

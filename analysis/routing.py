@@ -48,7 +48,7 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
         return route
     if method in (INDUCTION, ESTIMATE):
         raise SolverError(f"The method {method!r} does not apply to {game!r}. Use 'auto'.")
-    tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
+    tight = _is_tight(game, request)
     if isinstance(game, BiddingWar) and (game.players, game.rules.battles) == (2, 1):
         if by_subgames is None:
             by_subgames = method == "auto" or size.histories > TREE_FOR_A_BATTLE
@@ -100,6 +100,10 @@ def _without_tree(game: Game, request: Request, size: Size) -> Route | None:
     return None
 
 
+def _is_tight(game: Game, request: Request) -> bool:
+    return request.tol is not None and request.tol < TIGHT_TOL * span(game)
+
+
 def _has_tree(size: Size, request: Request) -> bool:
     """Say whether an auction is solved on its tree. Only a tree can answer for a `tol` alone."""
     seconds = request.seconds(DEFAULT_SECONDS)
@@ -125,7 +129,7 @@ def _match_route(game: BiddingWar, request: Request, size: Size) -> Route:
     if (game.rules.stack or 0) > MOST_STACK:
         raise TooLargeError(f"{game!r} is too large: a match's stack may have {MOST_STACK} cards.")
     battle = BiddingWar(**asdict(one_battle(game.rules)))
-    tight = request.tol is not None and request.tol < TIGHT_TOL * span(game)
+    tight = _is_tight(game, request)
     route = _battle_route(battle, replace(request, method="auto"), size, tight)
     how = "over cards left and score" + ", from independent draws" * (game.rules.draws == "deck")
     return replace(route, game=game, request=request, method=match_method(game), without_tree=how)

@@ -84,14 +84,15 @@ def recommend(
         route = choose_route(game, request)
         if isinstance(game, BiddingWar) and is_match(game.rules):
             told = read_in_match(game.rules, situation).history
-            if route.without_tree or told.startswith(("seen", "score")):
+            if not route.without_tree and told.startswith(("seen", "score")):
                 route = choose_route(game, replace(request, method=match_method(game)))
+            if route.without_tree:
                 solved = solve_whole_match(game, route, None, budget, drift_seconds=8.0)
                 return make_advice(game, solved._play.decide(situation), threshold)
         if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)
             if isinstance(found, Situation) and found.war_cards:
-                _set_limits(route, budget)
+                route.set_limits(budget)
                 key = war_key(game.rules, *found.shown)
                 plans = solve_war(game.rules, key, route.in_wars, budget, request.seed)
                 return make_advice(game, WarPlay(game.rules, key, plans).decide(found), threshold)
@@ -110,12 +111,8 @@ def _search(game: Game, situation: Mapping[str, object], request: Request) -> Se
     return None
 
 
-def _set_limits(route: Route, budget: Budget) -> None:
-    budget.tol, budget.max_seconds = route.aim, route.max_seconds or math.inf
-
-
 def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
-    _set_limits(route, budget)
+    route.set_limits(budget)
     game, seed = route.game, route.request.seed
     earlier = subject._play if isinstance(subject, Solution) else None
     play: Play

@@ -62,7 +62,7 @@ def solve_whole_match(
 ) -> Solution:
     rules, seed, counted = game.rules, route.request.seed, game.rules.draws == "deck"
     start = earlier._play.answer if earlier and isinstance(earlier._play, MatchPlay) else None
-    budget.tol, budget.max_seconds = route.aim, route.max_seconds or math.inf
+    route.set_limits(budget)
     assert route.in_wars
     with budget.interruptible():
         part = budget.part(budget.tol, _MATCH_SHARE if counted else 1.0, budget.watcher)

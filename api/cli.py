@@ -146,9 +146,8 @@ for command in (play_commands.match, play_commands.play, play_commands.review):
 
 
 def main() -> None:
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # a user's text may not fit the terminal's encoding
+    # A user's text may not fit the terminal's encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="bluffsolve")

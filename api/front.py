@@ -1,7 +1,6 @@
 """The public functions that solve, advise, load and fit."""
 
 import json
-import math
 import os
 from dataclasses import replace
 from functools import partial
@@ -21,7 +20,7 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import is_game_name, named_game
 from bluffsolve.games.errors import FileError, ParameterError, shown
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.games.values import number, read
+from bluffsolve.games.values import not_negative, read
 from bluffsolve.progress import watching
 
 
@@ -127,7 +126,7 @@ def fit(
         prior: how many moves the solution's own mix counts for, at each decision.
         quantal: fit one number instead: how sharply the player prefers a higher EV.
     """
-    prior = read("prior", prior, number("a number of at least 0", lambda x: 0 <= x < math.inf))
+    prior = read("prior", prior, not_negative)
     moves = read_log(path := Path(log).expanduser(), player)
     with watching(progress) as watcher:
         adviser = Adviser(check_solution(solution), Request(), watcher)

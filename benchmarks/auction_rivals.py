@@ -12,8 +12,9 @@ from open_spiel.python.algorithms import ismcts, mcts
 from bluffsolve.analysis.auction.claims import possible_lots
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.auction.state import Playing
-from bluffsolve.games.auction.table import PASS, Due, put
+from bluffsolve.games.auction.table import PASS, Due
 from bluffsolve.games.protocol import CHANCE, TERMINAL
+from bluffsolve.games.tuples import put
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.playout import roll
 from bluffsolve.solver.auction.rules import payoff, play

@@ -114,6 +114,9 @@ def number(
     return reader
 
 
+not_negative = number("a number of at least 0", lambda x: 0 <= x < math.inf)
+
+
 def flag(value: object) -> bool:
     word = str(decoded(value)).lower()
     if word in ("true", "yes", "on", "1"):

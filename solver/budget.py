@@ -13,6 +13,10 @@ from typing import Any
 from numba.core import event
 
 
+class OutOfTimeError(Exception):
+    """Unwinds a recursion whose budget is spent."""
+
+
 class Watcher:
     """Hears how a solve is going. This one does nothing with it."""
 

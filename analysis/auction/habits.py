@@ -31,7 +31,6 @@ _FIGURES = {
 
 @dataclass(frozen=True)
 class Habits:
-    game: Auction
     games: int
     figures: dict[str, tuple[float, float] | None]  # each with its 95% margin
 
@@ -71,7 +70,7 @@ def observe(game: Auction, player: Player) -> Habits:
         if below.any():  # games are independent, and the moves within one are not
             ratio = float(above.sum() / below.sum())
             figures[name] = ratio, float(1.96 * np.linalg.norm(above - ratio * below) / below.sum())
-    return Habits(game, len(tallies), figures)
+    return Habits(len(tallies), figures)
 
 
 def _counts(before: Playing, action: Action, after: Playing) -> dict[str, int]:

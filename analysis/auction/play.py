@@ -38,9 +38,9 @@ _HURRIED = "This had a second of training. A saved solution, or more max_seconds
 
 
 class AuctionPlay(Search):
-    def __init__(self, game: Auction, training: Training | None = None) -> None:
-        """Without a training, each search begins with a short one."""
-        self.game, self.training = game, training
+    def __init__(self, game: Auction) -> None:
+        self.game = game
+        self.training: Training | None = None  # without one, each search begins with a short one
         self.spec = layout.encode_rules(game.rules)
         self.start = layout.encode_table(game.notation.table_at(0, {})[0])
 

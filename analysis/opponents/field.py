@@ -49,11 +49,11 @@ class Field:
             for infoset in self.infosets(seat):
                 if (row := choices.at(seat, tree.keys[infoset], tree.actions[infoset])) is not None:
                     profile[self.part(infoset)] = row
-            self.check_used(choices)
+            self.check_histories(choices)
         return profile
 
-    def check_used(self, choices: Choices) -> None:
-        if stray := set(choices.unused()) - {" ".join(key.split()) for key in self.tree.keys}:
+    def check_histories(self, choices: Choices) -> None:
+        if stray := choices.histories - {" ".join(key.split()) for key in self.tree.keys}:
             raise ParameterError(
                 f"No decision of {self.tree.game!r} has the history {shown(min(stray))}. "
                 f"Write it as advice does, such as {shown(self.tree.keys[-1])}."

@@ -28,7 +28,7 @@ def lock(solution: Solution, strategy: Strategy, seat: int | None = None) -> Gam
                 locks[owner, key] = [
                     pair for pair in zip(actions, row.tolist(), strict=True) if pair[1]
                 ]
-    field.check_used(choices)
+    field.check_histories(choices)
     if not locks:
         raise ParameterError(
             f"The strategy names no move in {tree.game!r}. "

@@ -23,7 +23,7 @@ class Choices:
     """A strategy's probabilities at a decision, or None where it says nothing."""
 
     def __init__(self, strategy: Strategy) -> None:
-        self._unused: set[str] = set()
+        self.histories: set[str] = set()  # those that a table names exactly
         if isinstance(strategy, Solution):
             self._rule: Rule = partial(_advised, strategy)
         elif isinstance(strategy, Mapping):
@@ -42,16 +42,13 @@ class Choices:
     def _from_table(self, table: Mapping[str, Any]) -> Rule:
         exact = {" ".join(str(key).split()): given for key, given in table.items()}
         patterns = [(key, _pattern(key)) for key in exact if "*" in key]
-        self._unused |= {key for key in exact if "*" not in key}
+        self.histories |= {key for key in exact if "*" not in key}
 
         def look_up(seat: int, history: str, actions: Sequence[Action]) -> Any:
             key: str | None = " ".join(history.split())
             if key not in exact:
                 key = next((rule for rule, pattern in patterns if pattern.fullmatch(history)), None)
-            if key is None:
-                return None
-            self._unused.discard(key)
-            return exact[key]
+            return None if key is None else exact[key]
 
         return look_up
 
@@ -69,10 +66,6 @@ class Choices:
             )
         chances = np.maximum(np.array(row, dtype=np.float64), 0.0)
         return chances / float(chances.sum())
-
-    def unused(self) -> list[str]:
-        """List a table's histories that were never asked about."""
-        return sorted(self._unused)
 
 
 def _pattern(rule: str) -> re.Pattern[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.archive import Arrays
-from bluffsolve.analysis.request import ESTIMATE, Request
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.games.dream_poker.history import past_vetoes
 from bluffsolve.games.dream_poker.match import match_odds
@@ -39,8 +39,7 @@ class PokerPlay(Search):
         budget.tol, budget.max_seconds = request.tol or 0.0, request.seconds(DEFAULT_SECONDS)
         with budget.interruptible(), working(budget, "searching") as workers:
             appraiser = Appraiser(self.rules, workers, request.seed)
-            appraise = appraiser.estimate if request.method == ESTIMATE else appraiser.best
-            return decide(found, appraise(successors(found.state), budget))
+            return decide(found, appraiser.best(successors(found.state), budget))
 
 
 def successors(state: Deciding) -> list[Position]:

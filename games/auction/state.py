@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bluffsolve.games.auction.table import Due, Table, put, without, word_of
+from bluffsolve.games.auction.table import Due, Table, word_of
 from bluffsolve.games.base_state import BaseState
 from bluffsolve.games.payoffs import margin_payoffs, win_payoffs
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
+from bluffsolve.games.tuples import put, without
 
 Cards = tuple[int, ...]
 

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from bluffsolve.games.auction.rules import AuctionRules
 from bluffsolve.games.protocol import Action
+from bluffsolve.games.tuples import put
 
-T = TypeVar("T")
 PASS = "pass"
 NOBODY = -1
 
@@ -100,19 +100,6 @@ class Table(ABC):
             sale=sale,
             **changes,
         )
-
-
-def put(items: tuple[T, ...], place: int, item: T) -> tuple[T, ...]:
-    return (*items[:place], item, *items[place + 1 :])
-
-
-def add(items: tuple[int, ...], place: int, amount: int) -> tuple[int, ...]:
-    return put(items, place, items[place] + amount)
-
-
-def without(items: tuple[T, ...], item: T) -> tuple[T, ...]:
-    place = items.index(item)
-    return items[:place] + items[place + 1 :]
 
 
 def word_of(move: Action) -> str:

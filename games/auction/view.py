@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bluffsolve.games.auction.table import PASS, Due, Table, put, without, word_of
+from bluffsolve.games.auction.table import PASS, Due, Table, word_of
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.protocol import Action
+from bluffsolve.games.tuples import put, without
 
 Known = tuple[int | None, ...]  # by slot: its card, if the seat knows it
 

@@ -5,11 +5,11 @@ A face-down card has no value until it is drawn, so the shuffle is never a chanc
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.games.tuples import put
 
-T = TypeVar("T")
 Cards = tuple[int, ...]  # values, lowest first
 STACK = -1
 
@@ -78,7 +78,3 @@ class Table(NamedTuple):
             return self._replace(under=put(self.under, seat, packets))
         pile = tuple(sorted(self.face_up[seat] + cards))
         return self._replace(face_up=put(self.face_up, seat, pile))
-
-
-def put(items: tuple[T, ...], place: int, item: T) -> tuple[T, ...]:
-    return (*items[:place], item, *items[place + 1 :])

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bluffsolve.games.auction.table import NOBODY, Sale, Table, add, put, without
+from bluffsolve.games.auction.table import NOBODY, Sale, Table
 from bluffsolve.games.cabernet.rules import Rules
 from bluffsolve.games.protocol import Action
+from bluffsolve.games.tuples import add, put, without
 
 OPEN = "open:"
 

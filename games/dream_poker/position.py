@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from bluffsolve.games.tuples import add, put
+
 PASS, REPLACE, BURY = "pass", "replace", "bury"
 
 
@@ -15,12 +17,11 @@ class Position(NamedTuple):
         return Position(self.hands, self.deck & ~(1 << card), self.rounds_left, self.vetoes)
 
     def after_veto(self, seat: int, veto: str) -> "Position":
-        left = (*self.vetoes[:seat], self.vetoes[seat] - 1, *self.vetoes[seat + 1 :])
+        left = add(self.vetoes, seat, -1)
         return Position(self.hands, self.deck, self.rounds_left - (veto == BURY), left)
 
     def after_win(self, seat: int, bid: int, turned: int) -> "Position":
-        hand = self.hands[seat] ^ (1 << bid) | (1 << turned)
-        hands = (*self.hands[:seat], hand, *self.hands[seat + 1 :])
+        hands = put(self.hands, seat, self.hands[seat] ^ (1 << bid) | (1 << turned))
         return Position(hands, self.deck, self.rounds_left - 1, self.vetoes)
 
     def after_stalemate(self) -> "Position":

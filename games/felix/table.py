@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bluffsolve.games.auction.table import PASS, Sale, Table, add, put, without
+from bluffsolve.games.auction.table import PASS, Sale, Table
 from bluffsolve.games.felix.rules import Rules
 from bluffsolve.games.protocol import Action
+from bluffsolve.games.tuples import add, put, without
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,7 @@ FINE = 16  # an expected value is kept in whole sixteenths of a point
 IS_FELIX, PLAYERS, SOURCES, ROUNDS, CARDS, DEALT, KINDS, FOR_THE_WIN = range(8)
 FIRST_MONEY, UNIT, LOT_LOW, LOT_STEP, OPENING, LITERAL, TO_BANK, ALL_REWARDS = range(8, 16)
 REWARD = 16
-KIND, VALUE, DOG, BACK, BACK_MEAN, _END = range(20, 20 + 6 * MOST_CARDS, MOST_CARDS)
+KIND, VALUE, DOG, BACK_MEAN, _END = range(20, 20 + 5 * MOST_CARDS, MOST_CARDS)
 
 # A state. What goes by seat or source has six entries.
 ROUND, BIDDING, TURN, START, ACTIVE, TOP, PASSES, FACE_UP, BANK, REWARDED = range(10)
@@ -75,7 +75,6 @@ def encode_rules(rules: AuctionRules) -> Ints:
     for card, back in enumerate(backs):
         alike = [value for value, other in zip(values, backs, strict=True) if other == back]
         spec[KIND + card], spec[VALUE + card] = rules.deck[card], values[card]
-        spec[BACK + card] = backs.index(back)
         spec[BACK_MEAN + card] = round(FINE * statistics.mean(alike))
     return spec
 

@@ -30,7 +30,6 @@ class Past(NamedTuple):
     spec: Ints
     start: Ints
     moves: Ints
-    round: int
     bidding: bool
     seat: int
 
@@ -50,7 +49,7 @@ class Searcher:
             [at.encode_moves(then, [move])[0] for then, move in view.moves], dtype=np.int64
         )
         start = at.encode_table(view.start.table)
-        self._past = Past(spec, start, moves, view.table.round, view.table.offered, view.seat)
+        self._past = Past(spec, start, moves, view.table.offered, view.seat)
         self._actions = np.array(at.encode_moves(view.table, view.legal_actions()))
         orders, self._loose = possible_deals(view, candidates, seed)
         rng, shape = np.random.default_rng([seed, 0, 0]), orders.shape[:2]

@@ -23,17 +23,13 @@ from bluffsolve.games.bidding_war.standing import (
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.battle.guesses import Guesses
 from bluffsolve.solver.battle.match import MatchAnswer, stakes_of
-from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.budget import Budget, OutOfTimeError
 from bluffsolve.solver.sampling import gather, half_width, stacked
 from bluffsolve.solver.workers import working
 
 Cards = tuple[int, ...]
 MOST_UNSEEN = 10  # with so few cards left, later battles are counted too, if there is time
 _LEAST_GAMES, _MOST_GAMES = 4, 2000
-
-
-class _OutOfTimeError(Exception):
-    pass
 
 
 def counted_battle(
@@ -43,7 +39,7 @@ def counted_battle(
     if len(rules.deck) - len(seen) <= MOST_UNSEEN:
         try:
             return _to_the_end(rules, answer, now, seen, budget), True
-        except _OutOfTimeError:
+        except OutOfTimeError:
             pass
     return Guesses(rules, seen).for_stakes(stakes_of(rules, answer.bounds, now).mean(0)), False
 
@@ -56,7 +52,7 @@ def _to_the_end(
     @cache
     def value(now: Standing, seen: Cards) -> float:
         if budget.spent:
-            raise _OutOfTimeError
+            raise OutOfTimeError
         guesses = battle(now, seen)
         wars = guesses.each_war(answer.war.mean())
         return guesses.bound(0, guesses.solve(0, wars), wars)

@@ -12,8 +12,8 @@ from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.errors import TooLargeError
 from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.poker.crowd import Crowd, OutOfTimeError
+from bluffsolve.solver.budget import Budget, OutOfTimeError
+from bluffsolve.solver.poker.crowd import Crowd
 from bluffsolve.solver.poker.duel import Duel
 from bluffsolve.solver.poker.playouts import play_out
 from bluffsolve.solver.poker.work import induction_seconds, seconds_ahead

@@ -7,17 +7,13 @@ import numpy as np
 from bluffsolve.games.dream_poker.cards import cards_in
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
-from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.budget import Budget, OutOfTimeError
 from bluffsolve.solver.poker.choices import Bids, Worth, solve_vetoes
-from bluffsolve.solver.poker.tables import make_tables, rank_of, row_of
+from bluffsolve.solver.poker.tables import make_tables, rank_of, row_of, team_mates
 
 MOST_BYTES = 2e9
 _MOST_POSITIONS = MOST_BYTES / 700  # that are remembered at once
 Classes = list[tuple[int, Worth]]  # sets of turned cards, and what the bids on them are worth
-
-
-class OutOfTimeError(Exception):
-    pass
 
 
 class Crowd:
@@ -25,7 +21,7 @@ class Crowd:
         self._rules, self._budget, self._draws = rules, budget, make_tables(rules).draws
         self._known: dict[Position, Worth] = {}
         self._classes: dict[tuple[int, ...], Classes] = {}
-        self._team = np.array([[s in side for s in range(rules.players)] for side in rules.side_of])
+        self._team = team_mates(rules)
 
     def worth(self, position: Position) -> Worth:
         """Raise `OutOfTimeError` if the budget ends first."""

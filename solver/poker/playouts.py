@@ -20,6 +20,7 @@ from bluffsolve.solver.poker.tables import (
     rank_of,
     rank_scores,
     row_of,
+    team_mates,
 )
 
 _SHARPNESS = 3.5  # log-odds of winning for a lead of one category, with one round to follow
@@ -32,7 +33,7 @@ def play_out(
 ) -> Floats:
     """Return each seat's mean payoff from positions that share a deck. All meet the same cards."""
     seats, deck = rules.players, cards_in(positions[0].deck)
-    team = np.array([[seat in side for seat in range(seats)] for side in rules.side_of])
+    team = team_mates(rules)
     decks = rng.permuted(np.tile(deck, (games, 1)), axis=1)
     dice = rng.random((games, rules.rounds + 1, seats))
     fixed = make_tables(rules), rank_scores(rules), team / team.sum(0), BURY in rules.veto_kinds

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bluffsolve.games.dream_poker.ranking import CATEGORY, strength_of_ranks
 from bluffsolve.games.dream_poker.rules import Rules
-from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.arrays import Flags, Floats
 from bluffsolve.solver.lanes import aligned_zeros, lowest_bit
 
 LANES = 64  # a row of `draws` is padded to this many cards
@@ -29,6 +29,11 @@ class Tables(NamedTuple):
 
 def make_tables(rules: Rules) -> Tables:
     return Tables(_ranked(rules.hand_size)[0], _chart(rules.chart))
+
+
+def team_mates(rules: Rules) -> Flags:
+    """Return, by two seats, whether they share what they win."""
+    return np.array([[seat in side for seat in range(rules.players)] for side in rules.side_of])
 
 
 def rank_scores(rules: Rules) -> Floats:
