@@ -5,6 +5,7 @@ import json
 import random
 
 import pytest
+from toys import evenly
 
 import bluffsolve as bs
 from bluffsolve.analysis.arena.logs import Move, Row, read_log, write_log
@@ -20,7 +21,7 @@ def counts(path):
 
 
 def test_a_match_finds_the_value_that_the_tree_gives(run, kuhn):
-    solution, evenly = bs.solve(kuhn), lambda seat, history, actions: dict.fromkeys(actions, 0.5)
+    solution = bs.solve(kuhn)
     exact = bs.payoffs(solution, solution, evenly)[0] + bs.payoffs(solution, evenly, solution)[1]
     ours, theirs = json.loads(run(f"match {KUHN} equilibrium random --deals 3000 --json")[1])[
         "bots"

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from phevaluator.evaluator import evaluate_cards
+from toys import HANDS, poker
 
 import bluffsolve as bs
 from bluffsolve.games.dream_poker.cards import NAMES, read_cards, set_of
@@ -15,12 +16,6 @@ from bluffsolve.games.dream_poker.match import match_odds
 from bluffsolve.games.dream_poker.ranking import strength
 from bluffsolve.games.dream_poker.situation import read_situation
 from bluffsolve.solver.poker.tables import make_tables, rank_of, row_of
-
-HANDS = "As Ks Qs Th Td/2c 2d 7h 8h Kd"
-
-
-def poker(**params):
-    return bs.load_game("dream_poker", **params)
 
 
 def hand(words):

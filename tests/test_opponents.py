@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pytest
 from scipy.special import rel_entr
-from toys import bidding_war, matrix
+from toys import bidding_war, evenly, matrix
 
 import bluffsolve as bs
 from bluffsolve.analysis.arena.logs import Row, write_log
@@ -27,10 +27,6 @@ class ClaimingKuhn(OpenSpielGame):
 @pytest.fixture(scope="module")
 def solved():
     return bs.solve(ClaimingKuhn("kuhn_poker"))
-
-
-def evenly(seat, history, actions):
-    return dict.fromkeys(actions, 1 / len(actions))
 
 
 def test_uniform_play_scores_as_openspiel_has_it(solved):

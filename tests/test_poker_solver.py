@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from toys import HANDS, poker
 
 import bluffsolve as bs
 from bluffsolve.analysis.poker.play import successors
@@ -13,12 +14,6 @@ from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.poker.appraise import Appraiser
 from bluffsolve.solver.poker.crowd import Crowd
 from bluffsolve.solver.workers import working
-
-HANDS = "As Ks Qs Th Td/2c 2d 7h 8h Kd"
-
-
-def poker(**params):
-    return bs.load_game("dream_poker", **params)
 
 
 def dealt(seed, left, **params):

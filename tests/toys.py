@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import bluffsolve as bs
 
+HANDS = "As Ks Qs Th Td/2c 2d 7h 8h Kd"
+
 
 def chance(*branches):
     return bs.CHANCE, None, dict(enumerate(branches))
@@ -74,3 +76,11 @@ def histories(state, reach=1.0):
 
 def bidding_war(**params):
     return bs.load_game("bidding_war", **params)
+
+
+def poker(**params):
+    return bs.load_game("dream_poker", **params)
+
+
+def evenly(seat, history, actions):
+    return dict.fromkeys(actions, 1 / len(actions))
