@@ -129,6 +129,7 @@ class Decision(NamedTuple):
     win_chance: float | None = None
     match_odds: float | None = None
     follow_up: "Decision | None" = None
+    hidden: str | None = None  # what the beliefs are about, if not what the game says
 
 
 def quality_of(game: Game, nash_conv: float) -> str:
@@ -174,7 +175,7 @@ def make_advice(game: Game, decision: Decision, threshold: float) -> Advice:
         match_odds=decision.match_odds,
         follow_up=decision.follow_up and make_advice(game, decision.follow_up, threshold),
         _span=span(game),
-        _hidden=game.describe_hidden(decision.history),
+        _hidden=decision.hidden or game.describe_hidden(decision.history),
     )
 
 

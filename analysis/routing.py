@@ -13,11 +13,11 @@ from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import SolverError, TooLargeError
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.battle.bid_tree import complete_tree
-from bluffsolve.solver.battle.guesses import Guesses
+from bluffsolve.solver.battle.guesses import MOST_GUESSES, MOST_VALUES, Guesses
 from bluffsolve.solver.battle.match import one_battle
 from bluffsolve.solver.battle.solve import GROWN, WarMethod
 from bluffsolve.solver.battle.war import make_war
-from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES
+from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES, WAR_LP_SEQUENCES
 from bluffsolve.solver.poker.crowd import MOST_BYTES
 from bluffsolve.solver.poker.duel import MOST_MEMO_BYTES
 from bluffsolve.solver.size import MOST_HISTORIES, Size, check_size, measure
@@ -29,8 +29,7 @@ LP_BYTES_PER_HISTORY = 1500
 TREE_FOR_A_BATTLE = 1_000_000
 # In a battle, sizes are the pairs of hands at the leaves of all its wars.
 WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
-WAR_LP_SEQUENCES = 12_000
-MOST_VALUES, MOST_GUESSES, MOST_STACK = 15, 61, 52
+MOST_STACK = 52
 AUCTION_PACE = 25_000  # histories for each second allowed: about half of it goes to the walk
 _TRAINING_BYTES = 300e6
 
@@ -98,6 +97,19 @@ def _without_tree(game: Game, request: Request, size: Size) -> Route | None:
         if method == match_method(game) or (method == "auto" and size.histories > most):
             return _match_route(game, request, size)
     return None
+
+
+def is_by_battles(game: Game, request: Request) -> bool:
+    """Say whether a game has no solution as a whole, so that advice solves the present battle."""
+    if not isinstance(game, BiddingWar) or is_match(game.rules):
+        return False
+    if (game.players, game.rules.battles) == (2, 1):
+        return False
+    try:
+        choose_route(game, request)
+    except TooLargeError:
+        return True
+    return False
 
 
 def _is_tight(game: Game, request: Request) -> bool:

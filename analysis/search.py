@@ -7,6 +7,7 @@ from typing import Any
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.archive import Arrays
 from bluffsolve.analysis.request import Request
+from bluffsolve.games.errors import FileError
 from bluffsolve.solver.budget import Budget
 
 
@@ -15,9 +16,9 @@ class Search(ABC):
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
         """Decide within the request's limits, which this sets on the budget."""
 
-    @abstractmethod
     def store(self) -> tuple[dict[str, Any], Arrays]:
         """Return what a saved file holds of this strategy."""
+        raise FileError("This strategy is worked out from code, so it cannot be saved as a file.")
 
     def decide(self, situation: Mapping[str, object], request: Request | None = None) -> Decision:
         budget = Budget()

@@ -8,10 +8,11 @@ from bluffsolve.analysis.advice import Advice, make_advice
 from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.battle.match_play import MatchPlay
 from bluffsolve.analysis.battle.play import BattlePlay, WarPlay
+from bluffsolve.analysis.battle.present_play import PresentPlay
 from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.route import Route
-from bluffsolve.analysis.routing import choose_route, match_method
+from bluffsolve.analysis.routing import choose_route, is_by_battles, match_method
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Play, Solution
 from bluffsolve.analysis.tree_play import TreePlay
@@ -19,6 +20,7 @@ from bluffsolve.analysis.treeless import solve_poker, solve_whole_match, train_a
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.later import read_in_match
+from bluffsolve.games.bidding_war.present import read_present
 from bluffsolve.games.bidding_war.situation import Situation, read_situation
 from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.dream_poker import DreamPoker
@@ -104,6 +106,9 @@ def _search(game: Game, situation: Mapping[str, object], request: Request) -> Se
     game.check_situation(situation)
     if isinstance(game, DreamPoker):
         return PokerPlay(game.rules)
+    if isinstance(game, BiddingWar) and not is_match(game.rules):
+        later = read_present(game.rules, situation).history.startswith("seen")
+        return PresentPlay(game.rules) if later or is_by_battles(game, request) else None
     if isinstance(game, Auction) and not (
         game.is_told_whole(situation) and choose_route(game, request).method != ESTIMATE
     ):

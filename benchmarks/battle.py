@@ -105,3 +105,11 @@ def _command(*words: str) -> float:
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "bluffsolve", *words], check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def crowd(players: int) -> tuple[float, float]:
+    """Return the sampled NashConv and the seconds of advice on the first guess."""
+    game = bs.load_game("bidding_war", players=players)
+    bs.recommend(game, card=7, max_seconds=0.1, progress=False)  # loads the kernels
+    start = time.perf_counter()
+    return bs.recommend(game, card=7, progress=False).error, time.perf_counter() - start

@@ -1,6 +1,6 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
-python benchmarks/run.py [engine] [battle] [match] [poker] [presets] [auctions]
+python benchmarks/run.py [engine] [battle] [match] [crowd] [poker] [presets] [auctions]
 """
 
 import importlib.util
@@ -131,6 +131,14 @@ def match() -> None:
         report("advice that counts cards: median, slowest", measured, "1 s", max(seconds) < 1)
 
 
+def crowd() -> None:
+    import battle as jobs
+
+    for players in range(3, 7):
+        (gap, seconds), peak = alone(jobs.crowd, players)
+        report(f"{players} players", f"NashConv {gap:.2f}, {seconds:.0f} s, {peak:.0f} MB")
+
+
 def poker() -> None:
     import poker as jobs
 
@@ -239,6 +247,7 @@ if __name__ == "__main__":
         "engine": engine,
         "battle": battle,
         "match": match,
+        "crowd": crowd,
         "poker": poker,
         "presets": presets,
         "auctions": auctions,

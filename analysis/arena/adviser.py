@@ -3,13 +3,18 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from bluffsolve.analysis import solving
-from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice
+from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, make_advice
+from bluffsolve.analysis.battle.present_play import PresentPlay
+from bluffsolve.analysis.poker.play import PokerPlay
 from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.routing import is_by_battles
+from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.dream_poker.cards import NAMES, read_cards
 from bluffsolve.games.errors import SituationError, shown
@@ -26,25 +31,38 @@ class Adviser:
         """The request's time is for one answer. A game is solved, by default, when first asked."""
         self.game = subject.game if isinstance(subject, Solution) else subject
         self.qualities: set[str] = set()  # of the advice given so far
-        self._subject, self._request, self._watcher = subject, request, watcher
+        self._subject, self.request, self._watcher = subject, request, watcher
         self.advise = lru_cache(_REMEMBERED)(self._advise)
 
     def solution(self) -> Solution:
         if not isinstance(self._subject, Solution):
-            request = Request(seed=self._request.seed)
+            request = Request(seed=self.request.seed)
             self._subject = solving.solve(self._subject, request, self._watcher)
         return self._subject
 
+    @cached_property
+    def _search(self) -> Search | None:
+        """What advises with no solution, if that is how this game is advised."""
+        if isinstance(self._subject, DreamPoker):
+            return PokerPlay(self._subject.rules)
+        if isinstance(self._subject, BiddingWar) and is_by_battles(self._subject, Request()):
+            return PresentPlay(self._subject.rules)
+        return None
+
     def prepare(self) -> None:
-        if not isinstance(self._subject, DreamPoker):  # its advice needs no solution
+        if not self._search:
             self.solution()
 
     def _advise(self, seat: int | None, history: str) -> Advice:
-        self.prepare()
-        situation = situation_of(seat, history)
-        advice = solving.recommend(
-            self._subject, situation, BLUFF_THRESHOLD, self._request, Watcher()
-        )
+        situation, request = situation_of(seat, history), self.request
+        if self._search:
+            advice = make_advice(
+                self.game, self._search.decide(situation, request), BLUFF_THRESHOLD
+            )
+        else:
+            advice = solving.recommend(
+                self.solution(), situation, BLUFF_THRESHOLD, request, Watcher()
+            )
         self.qualities.add(advice.quality)
         return advice
 

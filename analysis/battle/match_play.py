@@ -8,22 +8,25 @@ import numpy as np
 
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.archive import Arrays
-from bluffsolve.analysis.battle.play import GuessPlay, WarPlay
+from bluffsolve.analysis.battle.play import GuessPlay, WarPlay, fight_decision
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_match
 from bluffsolve.games.bidding_war.later import InMatch, read_in_match
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.standing import WAR, Standing, opening
+from bluffsolve.games.bidding_war.state import Battle
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.battle import growth
-from bluffsolve.solver.battle.counting import Cards, counted_battle
+from bluffsolve.solver.battle.counting import MOST_UNSEEN, Cards, counted_battle
+from bluffsolve.solver.battle.endgame import MOST_LEFT, Endgame, war_stakes
+from bluffsolve.solver.battle.fight import is_small
 from bluffsolve.solver.battle.guesses import Guesses
 from bluffsolve.solver.battle.match import MatchAnswer, one_battle, stakes_of
 from bluffsolve.solver.battle.solve import GROWN, WarMethod, solve_battle, solve_war
 from bluffsolve.solver.battle.war import make_war
 from bluffsolve.solver.battle.wars import war_bounds
-from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.budget import Budget, OutOfTimeError
 
 DEFAULT_SECONDS = 0.7
 ONE_WAR_SECONDS, ALL_WARS_SECONDS = 2.0, 15.0  # with so much time, wars count cards too
@@ -39,6 +42,7 @@ class MatchPlay(Search):
         self.rules, self.answer, self.drift = rules, answer, drift
         self._war = WarPlay(one_battle(rules), (), answer.plans)
         self._battles: dict[tuple[Standing, Cards, float], tuple[GuessPlay, str]] = {}
+        self._endgame, self._endings = Endgame(), dict[Battle, GuessPlay]()
 
     @property
     def _from_deck(self) -> Rules:
@@ -48,11 +52,16 @@ class MatchPlay(Search):
         return store_match(self.answer, self.drift)
 
     def first_guesses(self) -> GuessPlay:
-        return self._solved(opening(self.rules), (), 0, Budget(0, DEFAULT_SECONDS))[0]
+        return self.guesses_at(opening(self.rules), ())
+
+    def guesses_at(self, now: Standing, seen: Cards) -> GuessPlay:
+        return self._solved(now, seen, 0, Budget(0, DEFAULT_SECONDS))[0]
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
         found, stake = read_in_match(self.rules, situation), self.rules.stake
         budget.tol, budget.max_seconds = 0.0, request.max_seconds or DEFAULT_SECONDS
+        if self.drift is not None and (exact := self._in_endgame(found, request.seed, budget)):
+            return exact._replace(seat=found.seat, history=found.history)
         if found.battle.war_cards:
             decision, basis = self._bid(found, request, budget)
         else:
@@ -70,6 +79,26 @@ class MatchPlay(Search):
             notes=(*found.notes, *decision.notes),
             basis=None if self.drift is None else basis,
         )
+
+    def _in_endgame(self, found: InMatch, seed: int, budget: Budget) -> Decision | None:
+        """Decide by the rest of the game, if it is short, the piles are known and time allows."""
+        rules, present = self.rules, found.present
+        if not present or found.standing.left > MOST_LEFT:
+            return None
+        if war := present.war:
+            fight = self._endgame.fight(war, budget, seed)
+            return fight_decision(rules, fight, present, war_stakes(war, found.seat))
+        if present.start not in self._endings:
+            quick = is_small(self._war.war) or budget.remaining >= 0.9 * ONE_WAR_SECONDS
+            if not quick or len(present.start.table.unseen) > MOST_UNSEEN:
+                return None
+            try:
+                sides, bounds = self._endgame.battle(present.start, budget.part(0, 0.7), seed)
+            except OutOfTimeError:
+                return None
+            none, gap = sides[0].each_war(0.0), rules.stake * float(np.ptp(bounds))
+            self._endings[present.start] = _guess_play(rules, sides, np.array([none] * 2), gap)
+        return self._endings[present.start].decide(found.battle)
 
     def _solved(
         self, now: Standing, seen: Cards, seed: int, budget: Budget

@@ -7,12 +7,14 @@ import numpy as np
 from bluffsolve.analysis.advice import OWN_SLIP, Decision
 from bluffsolve.analysis.battle.reading import Reader, chances_of, follow
 from bluffsolve.analysis.battle.war_bluffs import count_bids
+from bluffsolve.games.bidding_war.present import Present
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.situation import Situation, read_situation
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.battle.fight import Fight
 from bluffsolve.solver.battle.guesses import Guesses, Guessing
 from bluffsolve.solver.battle.solve import BattleAnswer
-from bluffsolve.solver.battle.war import WarKey, make_war, war_key
+from bluffsolve.solver.battle.war import War, WarKey, make_war, war_key
 from bluffsolve.solver.battle.wars import Plans, war_bounds
 from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.refine import drop_dominated
@@ -87,6 +89,12 @@ class GuessPlay:
         at = *(self._places[card] for card in cards), *(g - self.rules.guesses[0] for g in guesses)
         return self.rules.stake * float(self._expected[at])
 
+    def read_and_decide(self, keywords: Mapping[str, object]) -> Decision:
+        """Decide as if this were the first battle, in which seat 0 guesses first."""
+        situation = read_situation(self.rules, keywords)
+        assert isinstance(situation, Situation)
+        return self.decide(situation)
+
     def decide(self, situation: Situation) -> Decision:
         rules, legal, (first, second) = self.rules, self.guesses.legal, self._guessing
         card, notes = self._places[situation.card], []
@@ -124,9 +132,19 @@ class GuessPlay:
         )
 
 
+def fight_decision(rules: Rules, fight: Fight, found: Present, stakes: Floats) -> Decision:
+    """Decide in a war that pays the asker `stakes`, as the opener wins or loses."""
+    decision = WarPlay(rules, (), fight.plans, fight.war).decide(found.battle)
+    half = float(np.ptp(stakes)) / 2
+    return decision._replace(
+        values=stakes.mean() + half * decision.values / rules.war_worth,
+        error=half * float(np.ptp(fight.bounds)),
+    )
+
+
 class WarPlay:
-    def __init__(self, rules: Rules, key: WarKey, plans: Plans) -> None:
-        self.rules, self.war = rules, make_war(rules, key)
+    def __init__(self, rules: Rules, key: WarKey, plans: Plans, war: War | None = None) -> None:
+        self.rules, self.war = rules, war or make_war(rules, key)
         self.plans = plans[key, 0], plans[key, 1]
         self._reader = Reader(self.war, self.plans)
 
@@ -135,7 +153,8 @@ class WarPlay:
 
     def decide(self, situation: Situation) -> Decision:
         rules, war, lowest = self.rules, self.war, self.rules.bids[0]
-        hand, bids = war.hands[situation.war_cards], [bid - lowest for bid in situation.bids]
+        bids = [bid - lowest for bid in situation.bids]
+        hand = war.hand_of(len(bids) % 2, situation.war_cards)
         reading = self._reader.read(hand, bids)
         actions = rules.legal_war_moves(situation.bids)
         calls = min(len(bids), 1)  # the call comes first, and stands for the last bid

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bluffsolve.games.bidding_war.later import read_in_match
+from bluffsolve.games.bidding_war.present import read_present
 from bluffsolve.games.bidding_war.rules import CALL, PARAMETERS, REAL_DECK, Rules
 from bluffsolve.games.bidding_war.situation import read_situation
 from bluffsolve.games.bidding_war.standing import is_match
@@ -56,17 +57,23 @@ class BiddingWar(Game):
     def how_to_shrink(self) -> str:
         if self.players > 2:
             return (
-                "Use players=2 with battles=1, or for more players a reduction such as "
+                "Ask `advise` about one battle, or solve a reduction such as "
                 "deck=1,1,1,2,2,2,3,3,3 with battles=1 and max_bids=2."
             )
         if self.rules.continuous:
-            return "Use a reduction such as deck=1,1,2,2,3,3 with max_bids=1, or battles=1."
+            return (
+                "Ask `advise` about one battle, or solve a reduction such as deck=1,1,2,2,3,3 "
+                "with max_bids=1, or battles=1."
+            )
         return "Use the method 'auto', or a reduction such as deck=1,1,2,2,3,3."
 
     def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
         if is_match(self.rules):
             return read_in_match(self.rules, situation).notes
-        return super().check_situation(situation)
+        if self.rules.battles == 1:
+            return super().check_situation(situation)
+        read_present(self.rules, situation)
+        return ()
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         found = read_situation(self.rules, situation)

@@ -133,6 +133,11 @@ class Arming(Phase):
     hands: tuple[Cards, ...] = ()
     owners: tuple[int, ...] = ()  # a war card: the seat that it came from
 
+    @property
+    def from_one_deck(self) -> bool:
+        """Whether both fighters draw their two cards from those that were never seen."""
+        return all(self.battle.table.dealt[seat] >= 2 for seat in self.fighters)
+
     def chance_outcomes(self) -> Outcomes:
         return _pairs(self.battle, self.fighters[len(self.hands)])
 
@@ -171,7 +176,9 @@ class Bidding(Phase):
         if action != CALL:
             events, bids = (*self.events, (EVERYONE, f"bid:{action}")), (*self.bids, action)
             return Bidding(self.battle, events, self.fighters, self.hands, self.owners, bids)
-        winner = self.fighters[(len(self.bids) + (self.total >= self.bids[-1])) % 2]
+        return self.won_by(self.fighters[(len(self.bids) + (self.total >= self.bids[-1])) % 2])
+
+    def won_by(self, winner: int) -> Phase:
         cards = self.hands[0] + self.hands[1]
         events = (*self.events, (EVERYONE, CALL), event("shown", cards))
         losers = [*range(self.battle.rules.players), *self.owners]

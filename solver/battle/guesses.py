@@ -13,6 +13,8 @@ from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.lp import maximin
 from bluffsolve.solver.sequence_form import SequenceForm
 
+MOST_VALUES, MOST_GUESSES = 15, 61
+
 
 @dataclass(frozen=True, eq=False)
 class Guessing:
@@ -101,7 +103,11 @@ class Guesses:
             return float(np.where(self.legal, replies, np.inf).min(axis=2).sum())
         return float(np.einsum("bgh,abgh->ag", play.second, payoffs).max(axis=1).sum())
 
+    def ties(self, first: Floats, second: Floats) -> Floats:
+        """Return the chance of each deal with a war after it."""
+        return np.asarray(np.einsum("ag,bgh,abgh->ab", first, second, self._ties) * self.deals)
+
     def war_chances(self, first: Floats, second: Floats) -> Floats:
         """Return the chance that each war is fought."""
-        fought = np.einsum("ag,bgh,abgh->ab", first, second, self._ties) * self.deals
+        fought = self.ties(first, second)
         return np.bincount(self._war_of.ravel(), fought.ravel(), len(self.wars)).astype(np.float64)

@@ -23,13 +23,19 @@ class WarPlan:
     widened: int = 0  # how often its choice of bids was widened
 
 
-def guarantee(war: War, owner: int, tree: BidTree, weights: NDArray[Any]) -> float:
-    """Return what a strategy wins against a best response that may make any legal bid."""
+def guarantee(
+    war: War, owner: int, tree: BidTree, weights: NDArray[Any], rivals: list[int] | None = None
+) -> float:
+    """Return what a strategy wins against a best response that may make any legal bid.
+
+    Args:
+        rivals: count only the deals in which the rival has one of these hands.
+    """
     if not tree.covers(war, owner):
         raise AssertionError("The tree does not leave the rival free, so it bounds nothing.")
     rows = weights.astype(np.float64)
     _respond(owner, tree.first, tree.depths, tree.bids, tree.bidders, war.calls(), rows)
-    return -float(rows[0].sum())
+    return -float(rows[0, rivals or slice(None)].sum())
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})

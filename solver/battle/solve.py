@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.solver.battle.guesses import Guesses, Guessing
-from bluffsolve.solver.battle.war import WarKey, make_war
+from bluffsolve.solver.battle.war import War, WarKey, make_war
 from bluffsolve.solver.battle.wars import Plans, Wars, war_bounds
 from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.workers import working
@@ -102,13 +102,26 @@ def solve_war(
     start: Plans | None = None,
 ) -> Plans:
     """Solve one war alone, or go on from its plans."""
+    return solve_alone(make_war(rules, key), key, method, budget, seed, start, rules.war_worth)
+
+
+def solve_alone(
+    war: War,
+    key: WarKey,
+    method: WarMethod,
+    budget: Budget,
+    seed: int,
+    start: Plans | None = None,
+    worth: float = 1.0,
+) -> Plans:
+    """The budget's `tol` counts a win as `worth`."""
     with working(budget, "war") as workers, budget.interruptible():
-        wars = Wars({key: make_war(rules, key)}, dict(start or {}), workers, seed)
+        wars = Wars({key: war}, dict(start or {}), workers, seed)
         if not method.grown:
-            wars.solve_completely(method.name, budget.tol / rules.war_worth, method.fall_back)
+            wars.solve_completely(method.name, budget.tol / worth, method.fall_back)
             return wars.plans
         wars.begin()
-        while (gap := rules.war_worth * wars.gap(key)) > budget.tol and not budget.spent:
+        while (gap := worth * wars.gap(key)) > budget.tol and not budget.spent:
             budget.report(workers.stage, gap)
             if not wars.improve({key: 1.0}):
                 break

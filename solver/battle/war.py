@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from bluffsolve.games.bidding_war.rules import Rules
+from bluffsolve.games.errors import SituationError
 from bluffsolve.solver.arrays import Floats, Ints
 
 WarKey = tuple[int, ...]  # the cards that are out of the deck, lowest first
@@ -22,7 +23,7 @@ class War:
 
     bids: int  # how many there are
     max_bids: int  # no more than `bids`
-    hands: dict[tuple[int, ...], int]  # two cards, lowest first: the number of their hand
+    hands: dict[tuple[int, ...], int]  # two cards, lowest first, or a side and its cards as drawn
     sums: Ints  # (hands,). Counted from the lowest sum, so that two of them compare with a bid.
     joint: Floats  # (hands, hands). The chance of a deal; symmetric.
 
@@ -39,6 +40,14 @@ class War:
     @property
     def _totals(self) -> Ints:
         return self.sums[:, None] + self.sums
+
+    def hand_of(self, side: int, cards: tuple[int, ...]) -> int:
+        for key in (cards, (side, *cards), cards[::-1], (side, *cards[::-1])):
+            if key in self.hands:
+                return self.hands[key]
+        raise SituationError(
+            f"The war cards cannot be {cards[0]} and {cards[1]} here. Check the earlier battles."
+        )
 
     def calls(self) -> Floats:
         """Return (bids, hands, hands): the chance of a deal times what a called bidder wins."""

@@ -18,6 +18,7 @@ Side = tuple[WarKey, int]
 Plans = dict[Side, WarPlan]
 
 MOST_COMPLETE_NODES = 20_000
+WAR_LP_SEQUENCES = 12_000
 MOST_STORED_BYTES = 700e6
 _BATCH_SHARE = 0.25  # of what one more level of every plan would cost
 

@@ -1,0 +1,167 @@
+"""Reads a decision in any battle of any variant, with the table at which that battle began."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from bluffsolve.games.bidding_war.rules import CALL, Rules
+from bluffsolve.games.bidding_war.situation import READERS, Situation, check_cards, read_situation
+from bluffsolve.games.bidding_war.state import Arming, Battle, Dealing, Phase, event, first_state
+from bluffsolve.games.bidding_war.table import Table
+from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.values import read_all
+
+
+class Present(NamedTuple):
+    battle: Situation  # as if it were the first: its seat is the place in the guessing order
+    seat: int
+    start: Battle  # before its cards are dealt
+    war: Arming | None  # in a war: the state before the war cards are drawn
+    history: str
+
+
+def read_keywords(rules: Rules, keywords: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
+    """Return the keywords, with `seen` and `score` from either place, and the history's words."""
+    values = read_all("situation keyword", keywords, READERS, SituationError)
+    words = [word.lower() for word in values.pop("history", ())]
+    if (seat := values.get("seat")) is not None and seat >= rules.players:
+        raise SituationError(f"There is no seat {seat}. Seats run from 0 to {rules.players - 1}.")
+    while words and (key := words[0].partition(":")[0]) in ("seen", "score") and key not in values:
+        told = {key: words.pop(0).partition(":")[2].replace("+", " ")}
+        values |= read_all("word", told, READERS, SituationError)
+    return values, words
+
+
+def read_present(rules: Rules, keywords: Mapping[str, object]) -> Present:
+    values, words = read_keywords(rules, keywords)
+    seat, seen, score = values.pop("seat", None), values.pop("seen", ()), values.pop("score", ())
+    starts = [place for place, word in enumerate(words) if word.startswith("card:")]
+    earlier, words = (words[: starts[-1]], words[starts[-1] :]) if starts[1:] else ([], words)
+    if earlier and (seen or score):
+        raise SituationError("history already says everything. Leave out seen and score.")
+    state = _replayed(rules, earlier) if earlier else _without(rules, seen)
+    first = state.battle.seat_at(0)
+    battle = read_battle(rules, values, words, first, seat)
+    seat = (first + battle.seat) % rules.players
+    view = state.information_state_string(seat).split()
+    for place, (word, expected) in enumerate(zip(earlier, view, strict=False)):
+        if Counter(word) != Counter(expected):  # a pair of war cards may be in either order
+            raise SituationError(
+                f"Word {place + 1} of the history is {shown(word)}, where the seat that is to act "
+                f"has seen {shown(expected)}. Check it."
+            )
+    cards = _turned(battle.shown, -first)
+    told = replace(battle, shown=cards).history().split()
+    if not battle.war_cards:
+        _check_draw(state.battle, seat, battle.card)
+        return Present(battle, seat, state.battle, None, " ".join(view + told))
+    war = _to_war(state, cards, battle.guesses)
+    if not war.from_one_deck:  # the order of the cards, and whose piles gave them, matter
+        drawn = [_numbers(word) for word in words if word.startswith("war:")]
+        battle, told = replace(battle, war_cards=(drawn or [battle.war_cards])[0]), words or told
+    else:
+        _check_unseen(war.battle, battle.war_cards)
+    return Present(battle, seat, state.battle, war, " ".join(view + told))
+
+
+def read_battle(
+    rules: Rules, values: Mapping[str, Any], words: Sequence[str], first: int, seat: int | None
+) -> Situation:
+    """Read the present battle, with the cards that it shows in the order of the guesses."""
+    turned = [
+        "shown:" + "+".join(_turned(word[6:].split("+"), first)) if word[:6] == "shown:" else word
+        for word in words
+        if not word.startswith("from:")
+    ]
+    found = read_situation(replace(rules, battles=1), {**values, "history": turned})
+    assert isinstance(found, Situation)
+    if seat not in (None, due := (first + found.seat) % rules.players):
+        raise SituationError(
+            f"It is seat {due}'s turn, not seat {seat}'s. "
+            "Give every guess and bid made so far, by all players."
+        )
+    return found
+
+
+def _turned(items: Sequence[Any], first: int) -> tuple[Any, ...]:
+    return (*items[first:], *items[:first])
+
+
+def _numbers(word: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in word.partition(":")[2].split("+"))
+
+
+def _without(rules: Rules, seen: Sequence[int]) -> Dealing:
+    """Start a battle from a deck less some cards, with stacks that are deep enough for a war."""
+    state = first_state(rules)
+    if not seen or rules.draws != "deck":
+        return state
+    check_cards(rules, seen)
+    unseen = tuple((rules.counts - Counter(seen)).elements())
+    if len(unseen) < rules.players:
+        raise SituationError(
+            f"seen leaves {len(unseen)} cards for {rules.players} players. Check it. Once won "
+            "cards come round again, give the history."
+        )
+    table = Table.deal(rules)._replace(unseen=unseen)
+    return Dealing(replace(state.battle, table=table), (event("seen", sorted(seen)),))
+
+
+def _check_draw(battle: Battle, seat: int, card: int) -> None:
+    possible = sorted({draw.value for draw, _ in battle.table.draws(battle.rules, seat)})
+    if card not in possible:
+        raise SituationError(
+            f"Seat {seat} cannot hold a {card} here: the cards that it can draw are "
+            f"{', '.join(map(str, possible))}. Check the card, and the earlier battles."
+        )
+
+
+def _check_unseen(battle: Battle, cards: Sequence[int]) -> None:
+    rules = battle.rules
+    check_cards(rules, [*(rules.counts - Counter(battle.table.unseen)).elements(), *cards])
+
+
+def _to_war(state: Phase, cards: Sequence[int], guesses: Sequence[int]) -> Arming:
+    for seat, card in enumerate(cards):
+        _check_draw(state.battle, seat, card)
+        state = state.child(card)
+    for guess in guesses:
+        state = state.child(guess)
+    if not isinstance(state, Arming):
+        raise SituationError("A player has too few cards for this war, so the game is over.")
+    return state
+
+
+def _replayed(rules: Rules, words: Sequence[str]) -> Dealing:
+    state: Phase = first_state(rules)
+    for place, word in enumerate(words):
+        try:
+            state = _after_word(state, word, words[place:])
+        except (SituationError, ValueError, LookupError, StopIteration):
+            raise SituationError(
+                f"Word {place + 1} of the history, {shown(word)}, cannot follow those before it. "
+                "Check it, and the cards that its battle shows."
+            ) from None
+    if not isinstance(state, Dealing) or state.battle.cards:
+        raise SituationError("No battle begins at the last card: of the history. Check the end.")
+    return state
+
+
+def _after_word(state: Phase, word: str, ahead: Sequence[str]) -> Phase:
+    """Make a word's moves. The cards that it hides are found in the next `shown`."""
+    kind, showings = word.partition(":")[0], (w for w in ahead if w.startswith("shown:"))
+    moves: Sequence[Any] = ()
+    if kind == "card":
+        moves = _numbers(next(showings))
+    elif kind in ("war", "bid") and isinstance(state, Arming):
+        cards = _numbers(next(showings))
+        for hand in (cards[:2], cards[2:]):
+            pairs = {tuple(d.value for d in pair): pair for pair, _ in state.chance_outcomes()}
+            state = state.child(pairs.get(hand) or pairs[hand[::-1]])
+        moves = _numbers(word) if kind == "bid" else ()
+    elif kind != "shown":
+        moves = [CALL] if word == CALL else _numbers(word)
+    for move in moves:
+        state = state.child(move)
+    return state

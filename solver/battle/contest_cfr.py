@@ -1,0 +1,285 @@
+"""Sampled CFR on the guesses of a contest, in a tree that grows where play goes.
+
+Lanctot et al. (2009), "Monte Carlo Sampling for Regret Minimization in Extensive Games". Where the
+tree ends, or a node has had few visits, a player guesses plainly: for the widest share of a bell
+curve, as if nobody came later.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.battle.contest import Contest
+
+OFF_TREE = -1
+FEW_VISITS = 100
+_SELDOM = 8  # a guess that no card makes is tried once in so many visits
+_WALKS_TO_GROW = 30
+_SLIPS = 0.3  # the share of deals in which one player guesses at random, so that replies are learnt
+_RARE = 0.02  # the average strategy drops a guess that is less likely than this
+_READ = 0.4  # how much of a plain guess's distance from the expected sum is put down to its card
+
+# Without numba's counting of references, which would take most of the time. Nothing is allocated.
+kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+
+
+class GuessTree(NamedTuple):
+    """Node 0 follows the guesses in `made`, by the places before `depth`."""
+
+    depth: int
+    made: Ints  # (players,)
+    held: float  # the expected sum of those places' cards
+    children: Ints  # (nodes, guesses). A node's number, or minus the walks that went this way.
+    weights: Floats  # (2, nodes, cards, guesses). Regrets, and the average strategy.
+    visits: Ints  # (nodes,)
+    reads: Floats  # (nodes, guesses, 2). How often a guess was made, and the sum of its cards.
+    counts: Ints  # nodes in use, and iterations
+
+
+@kernel
+def _is_free(made: Ints, place: int, guess: int) -> bool:
+    for earlier in range(place):  # noqa: SIM110
+        if abs(made[earlier] - guess) < 2:
+            return False
+    return True
+
+
+@kernel
+def _plain_guess(contest: Contest, made: Ints, place: int, centre: float) -> int:
+    count, best, most = contest.guesses, 0, -1.0
+    below, shift = contest.below[place], 2 * count - int(2 * centre + 0.5)
+    reach = 2 * place + 2  # a free guess is always this near
+    middle = min(max(int(centre + 0.5), 0), count - 1)
+    reach += place * (middle < reach or middle >= count - reach)
+    for guess in range(max(middle - reach, 0), min(middle + reach + 1, count)):
+        low, high, free = -1, 2 * count - 1, True
+        for earlier in range(place):
+            border = guess + made[earlier]
+            free &= abs(made[earlier] - guess) > 1
+            low = max(low, border) if made[earlier] < guess else low
+            high = min(high, border) if made[earlier] > guess else high
+        if free:
+            exact = below[shift + 2 * guess + 1] - below[shift + 2 * guess - 1]
+            share = below[shift + high] - below[shift + low] + exact
+            if share > most:
+                best, most = guess, share
+    return best
+
+
+@kernel
+def mix_at(
+    contest: Contest,
+    tree: GuessTree,
+    table: int,
+    node: int,
+    made: Ints,
+    place: int,
+    card: int,
+    held: float,
+    chances: Floats,
+) -> None:
+    """Fill `chances` with a card's strategy, by its regrets (table 0) or its average (1)."""
+    total = 0.0
+    if node != OFF_TREE and tree.visits[node] >= FEW_VISITS:
+        row, least = tree.weights[table, node, card], 0.0
+        for guess in range(contest.guesses * table):
+            least += _RARE * row[guess]
+        for guess in range(contest.guesses):
+            chances[guess] = row[guess] if row[guess] > least else 0.0
+            total += chances[guess]
+    if total > 0:
+        for guess in range(contest.guesses):
+            chances[guess] /= total
+        return
+    for guess in range(contest.guesses):
+        chances[guess] = 0.0
+    centre = held + contest.values[card] + contest.to_come[place + 1]
+    chances[_plain_guess(contest, made, place, centre)] = 1.0
+
+
+@kernel
+def step(
+    contest: Contest, tree: GuessTree, node: int, place: int, guess: int, held: float
+) -> tuple[int, float]:
+    """Return the node after a guess, and the expected sum of the cards so far."""
+    child, card = OFF_TREE, contest.means[place]
+    if node != OFF_TREE and tree.children[node, guess] > 0:
+        child = tree.children[node, guess]
+    if node != OFF_TREE and tree.reads[node, guess, 0] > 0:
+        return child, held + tree.reads[node, guess, 1] / tree.reads[node, guess, 0]
+    card += _READ * (guess - held - contest.to_come[place])
+    return child, held + min(max(card, 0.0), contest.values[-1])
+
+
+@kernel
+def _payoff(contest: Contest, made: Ints, total: int, place: int) -> float:
+    first, second, least = 0, 0, 1 << 30
+    for other in range(len(made)):
+        miss = abs(made[other] - total)
+        if miss < least:
+            first, least = other, miss
+        if miss == least:
+            second = other
+    return float(contest.pay[first, second, int(least == 0), place])
+
+
+@kernel
+def _pick(chances: Floats, rolled: float) -> int:
+    found = 0
+    for guess in range(len(chances)):
+        if chances[guess] > 0:
+            found, rolled = guess, rolled - chances[guess]
+            if rolled < 0:
+                break
+    return found
+
+
+@kernel
+def _play_on(
+    contest: Contest,
+    tree: GuessTree,
+    node: int,
+    held: float,
+    line: Ints,
+    place: int,
+    deal: Ints,
+    rolls: Floats,
+    room: Floats,
+) -> None:
+    """Fill `line` with the guesses that follow a place's own."""
+    node, held = step(contest, tree, node, place, line[place], held)
+    for other in range(place + 1, len(line)):
+        mix_at(contest, tree, 0, node, line, other, deal[other], held, room)
+        line[other] = _pick(room, rolls[other])
+        node, held = step(contest, tree, node, other, line[other], held)
+
+
+@kernel
+def _update(
+    contest: Contest,
+    tree: GuessTree,
+    node: int,
+    held: float,
+    line: Ints,
+    place: int,
+    deal: Ints,
+    rolls: Floats,
+    rows: Floats,
+) -> None:
+    """Try a place's guesses against the same later dice, for every card that it might hold."""
+    mixes, values, room, worth = rows[0], rows[1], rows[2, 0], rows[2, 1]
+    cards, others = len(contest.values), -contest.values[deal[place]]
+    for other in range(len(deal)):
+        others += contest.values[deal[other]]
+    for card in range(cards):
+        mix_at(contest, tree, 0, node, line, place, card, held, mixes[card])
+    tree.visits[node] += 1
+    for guess in range(contest.guesses):
+        used = tree.visits[node] <= FEW_VISITS
+        for card in range(cards):
+            used |= mixes[card, guess] > 0
+        turn = (tree.visits[node] + guess) % _SELDOM == 0
+        worth[guess] = _is_free(line, place, guess) * (1 if used else _SELDOM * turn)
+        if worth[guess]:
+            line[place] = guess
+            _play_on(contest, tree, node, held, line, place, deal, rolls, room)
+            for card in range(cards):
+                values[card, guess] = _payoff(contest, line, others + contest.values[card], place)
+    age = float(tree.counts[1])
+    for card in range(cards):
+        left, mean = contest.counts[place, card], 0.0
+        for other in range(len(deal)):
+            alike = contest.shared[other] == contest.shared[place]
+            left -= other != place and alike and deal[other] == card
+        for guess in range(contest.guesses):
+            mean += mixes[card, guess] * values[card, guess]
+        for guess in range(contest.guesses):
+            gain = worth[guess] * (values[card, guess] - mean)
+            tree.weights[0, node, card, guess] += left * age * gain
+            tree.weights[1, node, card, guess] += age * age * mixes[card, guess]
+
+
+@kernel
+def learn(
+    contest: Contest, tree: GuessTree, deals: Ints, dice: Floats, line: Ints, rows: Floats
+) -> None:
+    """Do an iteration for each deal.
+
+    Args:
+        deals: (iterations, players).
+        dice: (iterations, players + 2).
+        line: a copy of `tree.made`. Overwritten.
+        rows: (3, cards, guesses). Overwritten.
+    """
+    players = len(contest.means)
+    for number in range(len(deals)):
+        deal, rolls, node, held = deals[number], dice[number], 0, tree.held
+        tree.counts[1] += 1
+        slipper = tree.depth + int(rolls[players] / _SLIPS * (players - 1 - tree.depth))
+        for place in range(tree.depth, players):
+            _update(contest, tree, node, held, line, place, deal, rolls, rows)
+            guess = _pick(rows[0, deal[place]], rolls[place])
+            slip = guess + int((rolls[players + 1] - 0.5) * contest.guesses / 2)
+            slips = place == slipper and rolls[players] < _SLIPS and 0 <= slip < contest.guesses
+            line[place] = guess = slip if slips and _is_free(line, place, slip) else guess
+            tree.reads[node, guess, 0] += tree.visits[node]
+            tree.reads[node, guess, 1] += tree.visits[node] * contest.values[deal[place]]
+            if place + 1 < players and tree.children[node, guess] <= 0:
+                tree.children[node, guess] -= 1
+                room = tree.counts[0] < len(tree.children)
+                if room and tree.children[node, guess] <= -_WALKS_TO_GROW:
+                    tree.children[node, guess] = tree.counts[0]
+                    tree.counts[0] += 1
+            node, held = step(contest, tree, node, place, guess, held)
+            if node == OFF_TREE:
+                break
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def guess_values(
+    contest: Contest,
+    tree: GuessTree,
+    node: int,
+    made: Ints,
+    place: int,
+    held: float,
+    deals: Ints,
+    chances: Floats,
+    dice: Floats,
+) -> Floats:
+    """Return what each guess of a place wins over weighted deals, by the average strategies.
+
+    Args:
+        dice: (deals, players). They draw the later guesses, if there are too many to list.
+    """
+    players, count, line = len(contest.means), contest.guesses, made.copy()
+    values, mixes = np.zeros(count), np.zeros((players, count))
+    nodes, helds, reaches = np.zeros(players, np.int64), np.zeros(players), np.zeros(players)
+    for guess in range(count):
+        mixes[place, guess] = _is_free(made, place, guess)
+    for number in range(len(deals)):
+        deal, total, at = deals[number], 0, place
+        for other in range(players):
+            total += contest.values[deal[other]]
+        nodes[at], helds[at], reaches[at], line[at] = node, held, chances[number], -1
+        while at >= place:  # depth first, with `line` as the stack
+            line[at] += 1
+            while line[at] < count and mixes[at, line[at]] == 0:
+                line[at] += 1
+            if line[at] == count:
+                at -= 1
+                continue
+            reach = reaches[at] * mixes[at, line[at]]
+            if at + 1 == players:
+                values[line[place]] += reach * _payoff(contest, line, total, place)
+                continue
+            nodes[at + 1], helds[at + 1] = step(contest, tree, nodes[at], at, line[at], helds[at])
+            at += 1
+            reaches[at], line[at] = reach, -1
+            mix_at(contest, tree, 1, nodes[at], line, at, deal[at], helds[at], mixes[at])
+            if players - place > 3:
+                drawn = _pick(mixes[at], dice[number, at])
+                mixes[at], mixes[at, drawn] = 0.0, 1.0
+    return values
