@@ -23,7 +23,7 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_battle, store_tree
 from bluffsolve.analysis.text import amount, paragraph, quality_line
-from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.tree_play import TreePlay, profile_by
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
@@ -113,11 +113,11 @@ class Solution:
         tree = play.tree if isinstance(play, TreePlay) else compile_game(self.game)
         profile: Profile = [{} for _ in range(self.game.players)]
         starts = tree.form.starts.tolist()
+        played = (
+            play.answer.profile if isinstance(play, TreePlay) else profile_by(tree, play.decide)
+        )
         for infoset, (seat, key) in enumerate(zip(tree.seats.tolist(), tree.keys, strict=True)):
-            if isinstance(play, TreePlay):
-                chances = play.answer.profile[starts[infoset] : starts[infoset + 1]]
-            else:
-                chances = play.decide({"history": key, "seat": seat}).probabilities
+            chances = played[starts[infoset] : starts[infoset + 1]]
             profile[seat][key] = dict(zip(tree.actions[infoset], chances.tolist(), strict=True))
         return profile
 

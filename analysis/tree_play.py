@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from itertools import takewhile
 
@@ -115,6 +115,13 @@ class TreePlay:
                 moves.append(int(tree.form.starts[code]) + branch)
             history, chance = child, chance * float(tree.chances[child])
         return chance, own, others
+
+
+def profile_by(tree: Tree, decide: Callable[[Mapping[str, object]], Decision]) -> Floats:
+    """Ask a strategy about every infoset of a tree."""
+    places = zip(tree.seats.tolist(), tree.keys, strict=True)
+    rows = (decide({"history": key, "seat": seat}).probabilities for seat, key in places)
+    return np.concatenate([np.ones(tree.form.players), *rows])
 
 
 def _shared(first: str, second: str) -> int:

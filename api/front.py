@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from bluffsolve.analysis import loading, solving
-from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, read_threshold
+from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, make_advice, read_threshold
 from bluffsolve.analysis.archive import check_writable
 from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.analysis.arena.logs import bad_row, read_log
 from bluffsolve.analysis.arena.review import advised_moves
 from bluffsolve.analysis.opponents.field import check_solution
+from bluffsolve.analysis.opponents.locking import OpenLock
 from bluffsolve.analysis.opponents.models import PRIOR, Model, count_moves, fit_quantal
+from bluffsolve.analysis.opponents.replying import Replying, solve_lock
 from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import is_game_name, named_game
@@ -47,6 +49,8 @@ def solve(
     request, subject = Request.read(method, tol, max_seconds, seed), _checked(game)
     if checkpoint is not None:
         request, subject = _resumed(Path(checkpoint).expanduser(), request, subject)
+    if isinstance(lock := subject.game if isinstance(subject, Solution) else subject, OpenLock):
+        return solve_lock(lock, request)
     with watching(progress) as watcher:
         return solving.solve(subject, request, watcher)
 
@@ -86,6 +90,8 @@ def recommend(
         read_threshold(bluff_threshold),
     )
     subject = _checked(game)
+    if isinstance(subject, OpenLock):
+        return make_advice(subject, Replying(subject).decide(situation, request), threshold)
     with watching(progress) as watcher:
         return solving.recommend(subject, situation, threshold, request, watcher)
 

@@ -136,7 +136,7 @@ def test_a_predictable_guesser_in_the_real_battle(real_battle):
     assert locked.value[0] == pytest.approx(real_battle.value[0] - found.exploitability, abs=0.03)
     assert (found.exploitability > 2, found.quality) == (True, "bounded")
     assert locked.recommend(card=4, guesses=[10]).beliefs == {3: 1}
-    with pytest.raises(bs.BluffsolveError, match=r"first guesses.*has the history 'card:11'"):
+    with pytest.raises(bs.BluffsolveError, match=r"battle.s guesses.*has the history 'card:11'"):
         bs.lock(real_battle, {"card:11": 12})
 
 
@@ -173,7 +173,7 @@ def test_every_game_with_a_tree_is_scored_and_locked(game):
         (lambda s: bs.payoffs(s, evenly), "one a seat"),
         (lambda s: bs.exploit(s, evenly, 0, [-1]), "at least 0"),
         (lambda s: bs.bluffing(bs.solve(matrix([[1]])), 0), "claims anything"),
-        (lambda s: bs.score(bs.solve(bs.load_game("felix"), max_seconds=0.01), {}, 0), "has none"),
+        (lambda s: bs.score(s, {}, 0, at={"history": "0"}), "Leave it out"),
     ],
 )
 def test_mistakes(solved, job, message):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bluffsolve.analysis.arena.adaptive import Adaptive
+from bluffsolve.analysis.arena.adaptive import make_adaptive
 from bluffsolve.analysis.arena.adviser import Adviser, advice_at
 from bluffsolve.analysis.arena.games import Player
 from bluffsolve.analysis.opponents.models import quantal
@@ -27,7 +27,7 @@ def make_bot(name: str, adviser: Adviser) -> Player:
             _quantal, read("A quantal bot's sharpness", class_name, not_negative), adviser
         )
     if name.strip().lower() == "adaptive":
-        return Adaptive(adviser)
+        return make_adaptive(adviser)
     bots = {"equilibrium": _equilibrium, "honest": _honest, "random": _at_random}
     if name.strip().lower() not in bots:
         raise ParameterError(

@@ -90,9 +90,7 @@ def play_match(
             rows += played * logged
             for bot, owner in zip(bots, owners, strict=True):
                 if isinstance(bot, Adaptive):
-                    bot.learn(
-                        (r.seat, r.history, r.action) for r in played if r.player != names[owner]
-                    )
+                    bot.learn([row for row in played if row.player != names[owner]])
             watcher.progress("playing", (deal + 1) / deals, None)
     except KeyboardInterrupt:
         if len(payoffs) < 2:

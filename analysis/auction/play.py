@@ -23,7 +23,7 @@ from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.auction import layout
 from bluffsolve.solver.auction.abstraction import MOST_OPTIONS, strategy
 from bluffsolve.solver.auction.outlook import fit
-from bluffsolve.solver.auction.search import DEALS, Sample, Searcher
+from bluffsolve.solver.auction.search import DEALS, USUAL_STYLES, Sample, Searcher
 from bluffsolve.solver.auction.training import Training, train
 from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.sampling import gather, half_width
@@ -41,6 +41,7 @@ class AuctionPlay(Search):
     def __init__(self, game: Auction) -> None:
         self.game = game
         self.training: Training | None = None  # without one, each search begins with a short one
+        self.styles = USUAL_STYLES  # what rivals are expected to play
         self.spec = layout.encode_rules(game.rules)
         self.start = layout.encode_table(game.notation.table_at(0, {})[0])
 
@@ -48,13 +49,16 @@ class AuctionPlay(Search):
         assert self.training
         return store_training(self.training)
 
-    def move(self, state: Playing, rng: random.Random) -> Action:
-        """Draw an action from the trained strategy alone."""
+    def mix(self, state: Playing) -> Floats:
+        """Return the trained strategy alone, by legal action."""
         assert self.training
         moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
         strategy(self.spec, self.training.average, layout.encode_state(state), moves, chances)
-        [move], actions = rng.choices(moves.tolist(), chances.tolist()), state.legal_actions()
-        return actions[layout.encode_moves(state.table, actions).index(move)]
+        legal = np.array(layout.encode_moves(state.table, state.legal_actions()))
+        return np.asarray((legal[:, None] == moves) @ chances)
+
+    def move(self, state: Playing, rng: random.Random) -> Action:
+        return rng.choices(state.legal_actions(), self.mix(state).tolist())[0]
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
         view, notes = read_situation(self.game.notation, situation, request.seed)
@@ -64,7 +68,7 @@ class AuctionPlay(Search):
             training = self.training or Training.blank(self.spec, request.seed)
             if not self.training:
                 train(self.spec, self.start, training, workers, budget.part(0, _TRAINING_SHARE))
-            searcher = Searcher(view, training.average, request.seed, _CANDIDATES)
+            searcher = Searcher(view, training.average, request.seed, _CANDIDATES, self.styles)
             workers.stage, samples = "searching", dict[int, Sample]()
 
             def draw(number: int) -> Floats:

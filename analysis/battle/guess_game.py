@@ -1,4 +1,4 @@
-"""The two guesses of a first battle as a game of their own. What follows has its solved value."""
+"""The two guesses of one battle as a game of their own. What follows has its solved value."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ class GuessGame(Game):
         self.name, self._whole, self._play = f"{whole.name} guesses", whole, play
 
     def __repr__(self) -> str:
-        return f"the first guesses of {self._whole!r}"
+        return f"one battle's guesses in {self._whole!r}"
 
     @property
     def payoff_range(self) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, read_threshold
-from bluffsolve.analysis.opponents.field import Field, field_of
+from bluffsolve.analysis.opponents.field import At, Field, field_of
 from bluffsolve.analysis.opponents.strategies import Strategy
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import SolverError
@@ -39,9 +39,11 @@ def bluffing(
     seat: int,
     against: Strategy | None = None,
     bluff_threshold: float = BLUFF_THRESHOLD,
+    *,
+    at: At = None,
 ) -> Bluffing:
     """Measure a seat's bluffing against a strategy: by default, the solution's."""
-    on, threshold = field_of(solution), read_threshold(bluff_threshold)
+    on, threshold = field_of(solution, at), read_threshold(bluff_threshold)
     tree, form, seat = on.tree, on.tree.form, on.seat(seat)
     plans = on.safe_plans(seat)
     profile = on.profile if against is None else on.with_strategy(on.profile, 1 - seat, against)
@@ -86,8 +88,8 @@ def bluffing(
         highest=frequency(plans.best_for(met * bluffs, 0.0)),
         price_of_honesty=plans.price_of(bluffs & ~forced),
         bits=max(float((surprise - doubt) / bids), 0.0) if bids else 0.0,
-        quality=solution.quality,
-        error=solution._gap,
+        quality=on.quality,
+        error=on.error,
     )
 
 

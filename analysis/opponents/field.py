@@ -1,21 +1,34 @@
 """The tree on which strategies are compared with a solution, and that solution's profile in it."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bluffsolve.analysis.auction.play import AuctionPlay
+from bluffsolve.analysis.advice import Decision, quality_of
 from bluffsolve.analysis.battle.guess_game import GuessGame
 from bluffsolve.analysis.battle.match_play import MatchPlay
 from bluffsolve.analysis.battle.play import BattlePlay
 from bluffsolve.analysis.opponents.strategies import Choices, Strategy, Table
+from bluffsolve.analysis.poker.play import PokerPlay
+from bluffsolve.analysis.poker.round_game import RoundGame, just_turned
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.tree_play import TreePlay, profile_by
+from bluffsolve.games.bidding_war.later import read_in_match
+from bluffsolve.games.bidding_war.present import read_keywords
+from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.dream_poker.situation import read_situation
+from bluffsolve.games.dream_poker.state import Deciding
 from bluffsolve.games.errors import ParameterError, SolverError, TooLargeError, shown
+from bluffsolve.games.protocol import Game
 from bluffsolve.games.values import read, whole
 from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.best_response import best_values, certify
+from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.size import measure
 from bluffsolve.solver.tree import Tree, compile_game
 
@@ -30,6 +43,9 @@ class Field:
     solution: Solution
     tree: Tree
     profile: Floats
+    quality: str
+    error: float
+    checked: bool = True  # whether a table may name only histories of this tree
 
     def seat(self, seat: object) -> int:
         return read("seat", seat, whole(0, self.tree.form.players - 1))
@@ -52,8 +68,16 @@ class Field:
             self.check_histories(choices)
         return profile
 
+    def with_strategies(self, strategies: Sequence[Strategy]) -> Floats:
+        profile = self.profile
+        for seat, strategy in enumerate(strategies):
+            profile = self.with_strategy(profile, seat, strategy)
+        return profile
+
     def check_histories(self, choices: Choices) -> None:
-        if stray := choices.histories - {" ".join(key.split()) for key in self.tree.keys}:
+        if self.checked and (
+            stray := choices.histories - {" ".join(key.split()) for key in self.tree.keys}
+        ):
             raise ParameterError(
                 f"No decision of {self.tree.game!r} has the history {shown(min(stray))}. "
                 f"Write it as advice does, such as {shown(self.tree.keys[-1])}."
@@ -71,10 +95,21 @@ class Field:
             for infoset in self.infosets(seat)
         }
 
+    def replies(self, profile: Floats) -> Floats:
+        """Return each seat's best response to the others' parts of a profile."""
+        best, replies = best_values(self.tree.form, profile), np.zeros(len(profile))
+        for part in map(self.part, range(len(self.tree.keys))):
+            replies[part.start + best[part].argmax()] = 1.0
+        return replies
+
+    @property
+    def is_duel(self) -> bool:
+        return self.tree.form.players == 2 and self.tree.form.constant_sum
+
     def safe_plans(self, seat: int) -> "SafePlans":
         from bluffsolve.solver.safe_plans import SafePlans  # loads HiGHS and scipy
 
-        if self.tree.form.players != 2 or not self.tree.form.constant_sum:
+        if not self.is_duel:
             raise SolverError(
                 f"A seat of {self.tree.game!r} has no one value to be safe about. "
                 "This needs two players and a constant sum."
@@ -88,25 +123,77 @@ def check_solution(solution: object) -> Solution:
     return solution
 
 
-def field_of(solution: Solution) -> Field:
-    return _field_of(check_solution(solution))
+At = Mapping[str, object] | None
+
+
+def field_of(solution: Solution, at: At = None) -> Field:
+    """Return the whole game's field, or that of the turned card or the battle in a situation."""
+    play, game = check_solution(solution)._play, solution.game
+    if at is None:
+        return _field_of(solution)
+    if not isinstance(at, Mapping):
+        raise ParameterError(f"at takes the keywords of recommend as a dict, not {shown(at)}.")
+    if isinstance(game, DreamPoker):
+        state = read_situation(game.rules, at).state
+        return replace(on_one_card(solution, state, Request()), checked=True)
+    if not isinstance(play, MatchPlay):
+        raise ParameterError(
+            f"at picks a turned card of dream poker, or a battle of a match solved without a tree. "
+            f"Leave it out for {game!r}."
+        )
+    left = play.rules.counts - Counter(read_keywords(play.rules, at)[0].get("seen", ()))
+    found = read_in_match(
+        play.rules, at if "history" in at else {"card": max(left, default=0), **at}
+    )
+    guesses = play.guesses_at(found.standing, found.seen)
+    return _rebuilt(solution, GuessGame(game, guesses), guesses.read_and_decide)
+
+
+def has_field(solution: Solution) -> bool:
+    play = check_solution(solution)._play
+    if isinstance(play, TreePlay | BattlePlay | MatchPlay):
+        return True
+    return isinstance(play, PokerPlay) and measure(solution.game).histories <= MOST_REBUILT
 
 
 @lru_cache(maxsize=1)
 def _field_of(solution: Solution) -> Field:
     play, game = solution._play, solution.game
     if isinstance(play, TreePlay):
-        return Field(solution, play.tree, play.answer.profile)
-    if isinstance(play, AuctionPlay) or measure(game).histories > MOST_REBUILT:
-        if not isinstance(play, BattlePlay | MatchPlay):
-            raise TooLargeError(
-                f"This needs a solution with a tree, and that of {game!r} has none. Solve a "
-                "reduction with the method 'dcfr' or 'lp', or let the strategies play a match."
-            )
+        return Field(solution, play.tree, play.answer.profile, solution.quality, solution._gap)
+    if not has_field(solution):
+        fix = (
+            "Pick one turned card with at={...}"
+            if isinstance(game, DreamPoker)
+            else ("Solve a reduction with the method 'dcfr' or 'lp'")
+        )
+        raise TooLargeError(f"This needs a tree, and the solution of {game!r} has none. {fix}.")
+    if isinstance(play, BattlePlay | MatchPlay) and measure(game).histories > MOST_REBUILT:
         game = GuessGame(game, play.first_guesses())
+    return _rebuilt(solution, game, play.decide)
+
+
+def _rebuilt(
+    solution: Solution, game: Game, decide: Callable[[Mapping[str, object]], Decision]
+) -> Field:
     tree = compile_game(game)
-    rows = (
-        play.decide({"history": key, "seat": seat}).probabilities
-        for seat, key in zip(tree.seats.tolist(), tree.keys, strict=True)
-    )
-    return Field(solution, tree, np.concatenate([np.ones(game.players), *rows]))
+    return Field(solution, tree, profile_by(tree, decide), solution.quality, solution._gap)
+
+
+def on_one_card(solution: Solution, state: Deciding, request: Request) -> Field:
+    return _on_one_card(solution, just_turned(state), request)
+
+
+@lru_cache(maxsize=64)
+def _on_one_card(solution: Solution, root: Deciding, request: Request) -> Field:
+    budget = Budget()
+    with budget.running():
+        game = RoundGame(root, PokerPlay(root.rules).appraise(root, request, budget))
+    tree = compile_game(game)
+    firsts = np.unique(tree.codes, return_index=True)[1][-len(tree.keys) :].tolist()
+    states: dict[int, Any] = dict(zip(sorted(firsts), tree.states(sorted(firsts)), strict=True))
+    profile = np.concatenate([np.ones(game.players), *(game.advised(states[h]) for h in firsts)])
+    if game.appraisal.basis:
+        return Field(solution, tree, profile, "estimated", game.appraisal.error, checked=False)
+    gap = certify(tree.form, profile).nash_conv
+    return Field(solution, tree, profile, quality_of(game, gap), gap, checked=False)

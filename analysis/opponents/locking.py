@@ -1,40 +1,54 @@
 """A game in which some decisions are made by a fixed strategy, and the rest are to be solved."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bluffsolve.analysis.opponents.field import field_of
+from bluffsolve.analysis.opponents.field import At, Field, field_of, has_field
 from bluffsolve.analysis.opponents.strategies import Choices, Strategy
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import CHANCE, Action, Game, State
+from bluffsolve.games.values import optional, read, whole
+from bluffsolve.solver.arrays import Floats
 
 Outcomes = Sequence[tuple[Action, float]]
-Locks = Mapping[tuple[int, str], Outcomes]
+Fixed = Callable[[State], Floats | None]  # by legal action, or None where the move is free
 
 
-def lock(solution: Solution, strategy: Strategy, seat: int | None = None) -> Game:
+def lock(solution: Solution, strategy: Strategy, seat: int | None = None, *, at: At = None) -> Game:
     """Return the solution's game with a strategy's decisions fixed. Solve it for the rest.
 
     Args:
         seat: the only seat to lock. By default, any seat for which the strategy names a move.
+        at: a situation, whose turned card or battle is then the whole game.
     """
-    field, choices, locks = field_of(solution), Choices(strategy), {}
-    tree = field.tree
-    for owner in range(tree.form.players) if seat is None else [field.seat(seat)]:
-        for infoset in field.infosets(owner):
-            key, actions = tree.keys[infoset], tree.actions[infoset]
-            if (row := choices.at(owner, key, actions)) is not None:
-                locks[owner, key] = [
-                    pair for pair in zip(actions, row.tolist(), strict=True) if pair[1]
-                ]
+    choices, whole_game = Choices(strategy), at is None and not has_field(solution)
+    seat = read("seat", seat, optional(whole(0, solution.game.players - 1)))
+    seats = range(solution.game.players) if seat is None else [seat]
+    if whole_game:
+        return OpenLock(solution, choices, seats)
+    field = field_of(solution, at)
+    game = locked(field, choices, seats)
     field.check_histories(choices)
-    if not locks:
+    if not game.count:
         raise ParameterError(
-            f"The strategy names no move in {tree.game!r}. "
-            f"Its histories read like {tree.keys[-1]!r}."
+            f"The strategy names no move in {field.tree.game!r}. "
+            f"Its histories read like {field.tree.keys[-1]!r}."
         )
-    return _LockedGame(tree.game, locks)
+    return game
+
+
+def locked(field: Field, choices: Choices, seats: Sequence[int]) -> "LockedGame":
+    tree, rows = field.tree, {}
+    for seat in seats:
+        for infoset in field.infosets(seat):
+            if (row := choices.at(seat, tree.keys[infoset], tree.actions[infoset])) is not None:
+                rows[seat, tree.keys[infoset]] = row
+
+    def fixed(state: State) -> Floats | None:
+        return rows.get((seat := state.current_player(), state.information_state_string(seat)))
+
+    return LockedGame(tree.game, fixed, len(rows))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +56,12 @@ class _LockedState:
     """A locked decision is a chance move."""
 
     inner: State
-    locks: Locks
+    fixed: Fixed
 
     def _lock(self) -> Outcomes | None:
-        seat = self.inner.current_player()
-        return self.locks.get((seat, self.information_state_string(seat))) if seat >= 0 else None
+        if self.inner.current_player() < 0 or (row := self.fixed(self.inner)) is None:
+            return None
+        return [pair for pair in zip(self.legal_actions(), row.tolist(), strict=True) if pair[1]]
 
     def current_player(self) -> int:
         return CHANCE if self._lock() else self.inner.current_player()
@@ -58,7 +73,7 @@ class _LockedState:
         return self._lock() or self.inner.chance_outcomes()
 
     def child(self, action: Action) -> "_LockedState":
-        return _LockedState(self.inner.child(action), self.locks)
+        return _LockedState(self.inner.child(action), self.fixed)
 
     def returns(self) -> Sequence[float]:
         return self.inner.returns()
@@ -67,20 +82,21 @@ class _LockedState:
         return self.inner.information_state_string(player)
 
 
-class _LockedGame(Game):
-    def __init__(self, free: Game, locks: Locks) -> None:
+class LockedGame(Game):
+    def __init__(self, free: Game, fixed: Fixed, count: int | None) -> None:
         self.name, self.players = f"locked {free.name}", free.players
-        self._free, self._locks = free, locks
+        self._free, self.fixed, self.count = free, fixed, count
 
     def __repr__(self) -> str:
-        return f"{self._free!r}, with {len(self._locks):,} locked"
+        how = "a strategy" if self.count is None else f"{self.count:,}"
+        return f"{self._free!r}, with {how} locked"
 
     @property
     def payoff_range(self) -> tuple[float, float]:
         return self._free.payoff_range
 
     def new_initial_state(self) -> State:
-        return _LockedState(self._free.new_initial_state(), self._locks)
+        return _LockedState(self._free.new_initial_state(), self.fixed)
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         return self._free.locate(situation)
@@ -93,3 +109,17 @@ class _LockedGame(Game):
 
     def describe_hidden(self, history: str) -> str:
         return self._free.describe_hidden(history)
+
+
+class OpenLock(LockedGame):
+    """A game with too many decisions to list, so that the strategy is asked as they come up."""
+
+    def __init__(self, solution: Solution, choices: Choices, seats: Sequence[int]) -> None:
+        def fixed(state: State) -> Floats | None:
+            return choices.in_state(state) if state.current_player() in seats else None
+
+        super().__init__(solution.game, fixed, None)
+        self.solution, self.choices, self.seats = solution, choices, seats
+
+    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
+        return self._free.check_situation(situation)

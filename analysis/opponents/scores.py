@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from bluffsolve.analysis.opponents.field import Field, field_of
+from bluffsolve.analysis.opponents import sampled
+from bluffsolve.analysis.opponents.field import At, Field, field_of, has_field
+from bluffsolve.analysis.opponents.replying import responder
 from bluffsolve.analysis.opponents.strategies import Strategy, Table
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.tree_play import TreePlay
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import span
-from bluffsolve.games.values import list_of, number, read
+from bluffsolve.games.values import list_of, number, read, whole
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.best_response import EXACT, best_values, certify
 
@@ -19,13 +24,14 @@ _SUSPECTS, _LEAKS = 100, 10
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """Amounts are in the game's payoff units. `quality` and `error` are the solution's.
+    """Amounts are in the game's payoff units. `error` is the solution's, or a sample's margin.
 
     Attributes:
+        basis: how it was sampled, if it was. `exploitability` is then a lower estimate.
         loss: how much less the seat wins against the solution than the solution itself does.
         exploitability: what best responses win, over the other seats' values in the solution.
         leaks: decisions, each with how far `exploitability` falls if it alone follows the solution.
-        best_response: by seat, the table that wins most; empty for the scored seat.
+        best_response: by seat, the strategy that wins most; empty for the scored seat.
     """
 
     loss: float
@@ -33,7 +39,21 @@ class Score:
     leaks: list[tuple[str, float]]
     quality: str
     error: float
-    best_response: list[Table] = field(repr=False)
+    best_response: list[Any] = field(repr=False)
+    basis: str | None = None
+
+
+class Payoffs(tuple[float, ...]):
+    """What each seat expects. `error` is the solution's, or a sample's 95% margin."""
+
+    quality: str
+    error: float
+
+    @classmethod
+    def of(cls, values: Sequence[float], quality: str, error: float) -> "Payoffs":
+        made = cls(values)
+        made.quality, made.error = quality, error
+        return made
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,22 +68,65 @@ class Response:
     strategy: Table = field(repr=False)
 
 
-def payoffs(solution: Solution, *strategies: Strategy) -> tuple[float, ...]:
-    """Return what each seat expects, given one strategy a seat."""
-    on = field_of(solution)
-    if len(strategies) != on.tree.form.players:
-        raise ParameterError(
-            f"Give {on.tree.form.players} strategies after the solution, one a seat."
+def _sampling(solution: Solution, at: At, max_seconds: object, seed: object) -> Request | None:
+    """Return the limits for playing whole games, if that is how to answer."""
+    request, listed = Request.read("auto", None, max_seconds, seed), has_field(solution)
+    if at is not None or isinstance(solution._play, TreePlay):
+        return None
+    return request if request.max_seconds or not listed else None
+
+
+def payoffs(
+    solution: Solution,
+    *strategies: Strategy,
+    at: At = None,
+    max_seconds: float | None = None,
+    seed: int = 0,
+) -> Payoffs:
+    """Return what each seat expects, given one strategy a seat. The rest is as for `score`."""
+    request, seats = _sampling(solution, at, max_seconds, seed), solution.game.players
+    if len(strategies) != seats:
+        raise ParameterError(f"Give {seats} strategies after the solution, one a seat.")
+    if request:
+        values, error = sampled.payoffs(solution, strategies, request)
+        return Payoffs.of(values, "estimated", error)
+    on = field_of(solution, at)
+    value = certify(on.tree.form, on.with_strategies(strategies)).value
+    return Payoffs.of(value, on.quality, on.error)
+
+
+def score(
+    solution: Solution,
+    strategy: Strategy,
+    seat: int,
+    *,
+    at: At = None,
+    max_seconds: float | None = None,
+    seed: int = 0,
+) -> Score:
+    """Measure one seat's strategy. Where it names no move, the solution's is played.
+
+    Args:
+        at: a situation, whose turned card or battle is then the whole game.
+        max_seconds: how long to sample whole games, if the solution has no tree.
+    """
+    if request := _sampling(solution, at, max_seconds, seed):
+        seats = range(solution.game.players)
+        seat = read("seat", seat, whole(0, seats[-1]))
+        found, reply = (
+            sampled.score(solution, strategy, seat, request),
+            responder(solution, strategy, seat),
         )
-    profile = on.profile
-    for seat, strategy in enumerate(strategies):
-        profile = on.with_strategy(profile, seat, strategy)
-    return certify(on.tree.form, profile).value
-
-
-def score(solution: Solution, strategy: Strategy, seat: int) -> Score:
-    """Measure one seat's strategy. Where it names no move, the solution's is played."""
-    on = field_of(solution)
+        return Score(
+            loss=found.loss,
+            exploitability=found.exploitability,
+            leaks=_worst(found.leaks),
+            quality="estimated",
+            error=found.error,
+            best_response=[{} if other == seat else reply for other in seats],
+            basis=found.basis,
+        )
+    on = field_of(solution, at)
     form, seat = on.tree.form, on.seat(seat)
     profile, values = on.with_strategy(on.profile, seat, strategy), certify(form, on.profile).value
     total, plan, leaks = _exploitability(on, profile, seat, values), form.plan(profile), []
@@ -77,17 +140,19 @@ def score(solution: Solution, strategy: Strategy, seat: int) -> Score:
         mended[on.part(infoset)] = on.profile[on.part(infoset)]
         saved = total - _exploitability(on, mended, seat, values)
         leaks += [(on.tree.keys[infoset], saved)] * (saved > EXACT * span(solution.game))
-    best, replies = best_values(form, profile), np.zeros(form.sequences)
-    for infoset in range(len(form.parents)):
-        replies[on.part(infoset).start + best[on.part(infoset)].argmax()] = 1.0
+    replies = on.replies(profile)
     return Score(
         loss=values[seat] - certify(form, profile).value[seat],
         exploitability=total,
-        leaks=sorted(leaks, key=lambda leak: -leak[1])[:_LEAKS],
-        quality=solution.quality,
-        error=solution._gap,
+        leaks=_worst(leaks),
+        quality=on.quality,
+        error=on.error,
         best_response=[{} if s == seat else on.table(replies, s) for s in range(form.players)],
     )
+
+
+def _worst(leaks: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+    return sorted(leaks, key=lambda leak: -leak[1])[:_LEAKS]
 
 
 def _exploitability(on: Field, profile: Floats, seat: int, values: Sequence[float]) -> float:
@@ -97,17 +162,22 @@ def _exploitability(on: Field, profile: Floats, seat: int, values: Sequence[floa
 
 
 def exploit(
-    solution: Solution, opponent: Strategy, seat: int, caps: Sequence[float]
+    solution: Solution, opponent: Strategy, seat: int, caps: Sequence[float], *, at: At = None
 ) -> list[Response]:
     """For each cap on a seat's own exploitability, find what wins most against an opponent."""
-    on = field_of(solution)
+    return safe_responses(field_of(solution, at), opponent, seat, caps)
+
+
+def safe_responses(
+    on: Field, opponent: Strategy, seat: int, caps: Sequence[float]
+) -> list[Response]:
     form, seat = on.tree.form, on.seat(seat)
     caps = read("caps", caps, list_of(number("a number of at least 0", lambda cap: cap >= 0)))
     plans, values = on.safe_plans(seat), certify(form, on.profile).value
     profile, own = on.with_strategy(on.profile, 1 - seat, opponent), form.sequences_of(seat)
     gains, before, responses = form.earnings(form.plan(profile)), certify(form, profile).value, []
     for cap in caps:
-        profile[own] = plans.best_for(gains, min(cap, span(solution.game)))[own]
+        profile[own] = plans.best_for(gains, min(cap, span(on.tree.game)))[own]
         unreached = np.repeat(form.plan(profile)[form.parents] == 0, np.diff(form.starts))
         at = form.players + np.flatnonzero(unreached)
         at = at[(own.start <= at) & (at < own.stop)]
@@ -116,8 +186,8 @@ def exploit(
             cap=cap,
             gain=certify(form, profile).value[seat] - before[seat],
             exploitability=_exploitability(on, profile, seat, values),
-            quality=solution.quality,
-            error=solution._gap,
+            quality=on.quality,
+            error=on.error,
             strategy=on.table(profile, seat),
         )
         responses.append(response)

@@ -10,7 +10,7 @@ import numpy as np
 
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError, shown
-from bluffsolve.games.protocol import Action
+from bluffsolve.games.protocol import Action, State
 from bluffsolve.solver.arrays import Floats
 
 Table = dict[str, dict[Action, float]]
@@ -25,14 +25,14 @@ class Choices:
     def __init__(self, strategy: Strategy) -> None:
         self.histories: set[str] = set()  # those that a table names exactly
         if isinstance(strategy, Solution):
-            self._rule: Rule = partial(_advised, strategy)
+            self.rule: Rule = partial(_advised, strategy)
         elif isinstance(strategy, Mapping):
-            self._rule = self._from_table(strategy)
+            self.rule = self._from_table(strategy)
         elif isinstance(strategy, list | tuple) and all(isinstance(s, Mapping) for s in strategy):
             by_seat = dict(enumerate(map(self._from_table, strategy)))
-            self._rule = lambda seat, *at: by_seat[seat](seat, *at) if seat in by_seat else None
+            self.rule = lambda seat, *at: by_seat[seat](seat, *at) if seat in by_seat else None
         elif callable(strategy):
-            self._rule = strategy
+            self.rule = strategy
         else:
             raise ParameterError(
                 f"{shown(strategy)} is not a strategy. Give a table of histories, a function of "
@@ -52,8 +52,12 @@ class Choices:
 
         return look_up
 
+    def in_state(self, state: State) -> Floats | None:
+        seat = state.current_player()
+        return self.at(seat, state.information_state_string(seat), state.legal_actions())
+
     def at(self, seat: int, history: str, actions: Sequence[Action]) -> Floats | None:
-        if (given := self._rule(seat, history, list(actions))) is None:
+        if (given := self.rule(seat, history, list(actions))) is None:
             return None
         mix = given if isinstance(given, Mapping) else {given: 1.0}
         named = {str(action): chance for action, chance in mix.items()}

@@ -36,10 +36,12 @@ class PokerPlay(Search):
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
         found = read_situation(self.rules, situation, request.seed)
+        return decide(found, self.appraise(found.state, request, budget))
+
+    def appraise(self, state: Deciding, request: Request, budget: Budget) -> Appraisal:
         budget.tol, budget.max_seconds = request.tol or 0.0, request.seconds(DEFAULT_SECONDS)
         with budget.interruptible(), working(budget, "searching") as workers:
-            appraiser = Appraiser(self.rules, workers, request.seed)
-            return decide(found, appraiser.best(successors(found.state), budget))
+            return Appraiser(self.rules, workers, request.seed).best(successors(state), budget)
 
 
 def successors(state: Deciding) -> list[Position]:

@@ -20,8 +20,9 @@ from bluffsolve.solver.auction.rules import copy, deal, kernel, lot_guess, payof
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 DEALS = 32  # in one sample
-_PLAIN_RIVALS, _PLAIN_PERCENT = 0.3, (40, 121)  # before any move is seen
-_DOUBT = 0.15  # the share of a rival's moves that are taken to say nothing of its cards
+STYLES = np.array([0, *range(40, 121)])  # 0 is the trained strategy; the others are percentages
+USUAL_STYLES = np.where(STYLES, 0.3 / (len(STYLES) - 1), 0.7)
+DOUBT = 0.15  # the share of a rival's moves that are taken to say nothing of its cards
 
 
 class Past(NamedTuple):
@@ -41,21 +42,21 @@ class Sample(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, view: View, table: Floats, seed: int, candidates: int) -> None:
-        """Draw `candidates` sets of cards for each rival, and weigh them."""
-        rules, self._table, self._seed = view.table.rules, table, seed
-        spec = at.encode_rules(rules)
-        moves = np.array(
-            [at.encode_moves(then, [move])[0] for then, move in view.moves], dtype=np.int64
-        )
-        start = at.encode_table(view.start.table)
-        self._past = Past(spec, start, moves, view.table.offered, view.seat)
+    def __init__(
+        self, view: View, table: Floats, seed: int, candidates: int, styles: Floats = USUAL_STYLES
+    ) -> None:
+        """Draw `candidates` sets of cards for each rival, and weigh them.
+
+        Args:
+            styles: the chance of each of `STYLES`, before any move is seen.
+        """
+        self._table, self._seed, self._past = table, seed, _past(view)
         self._actions = np.array(at.encode_moves(view.table, view.legal_actions()))
         orders, self._loose = possible_deals(view, candidates, seed)
         rng, shape = np.random.default_rng([seed, 0, 0]), orders.shape[:2]
-        styles = rng.integers(*_PLAIN_PERCENT, shape) * (rng.random(shape) < _PLAIN_RIVALS)
-        styles[:, view.seat] = 0
-        self._orders = np.dstack([orders, styles])
+        drawn = rng.choice(STYLES, shape, p=styles)
+        drawn[:, view.seat] = 0
+        self._orders = np.dstack([orders, drawn])
         weights = _weigh(self._past, table, self._orders, self._loose)
         weights = np.exp(weights - weights.max(0))
         self._totals = np.cumsum(weights / weights.sum(0), axis=0).T
@@ -66,6 +67,19 @@ class Searcher:
         orders = np.stack([self._orders[picks, s] for s, picks in enumerate(chosen)], axis=1)
         loose, dice = rng.choice(self._loose, DEALS), rng.integers(1 << 62, size=DEALS)
         return Sample(*_try(self._past, self._table, orders, loose, dice, self._actions))
+
+
+def _past(view: View) -> Past:
+    moves = [at.encode_moves(then, [move])[0] for then, move in view.moves]
+    spec, start = at.encode_rules(view.table.rules), at.encode_table(view.start.table)
+    return Past(spec, start, np.array(moves, dtype=np.int64), view.table.offered, view.seat)
+
+
+def fit_styles(view: View, table: Floats) -> Floats:
+    """Return the logarithm of how well each of `STYLES` explains the view's own seat's moves."""
+    orders, loose = possible_deals(view, len(STYLES), 0)
+    styled = np.dstack([orders, np.tile(STYLES[:, None], orders.shape[1])])
+    return np.asarray(_weigh(_past(view), table, styled, loose)[:, view.seat])
 
 
 def possible_deals(view: View, count: int, seed: int) -> tuple[Ints, Ints]:
@@ -152,7 +166,7 @@ def _replay(
             for card in range(0 if state[at.BIDDING] else spec[at.CARDS]):
                 copies += state[at.HAND + seat] >> card & (spec[at.KIND + card] == move)
             option = nearest(state, moves, count, move)
-            chance = (1 - _DOUBT) * chances[option] * (option >= 0) + _DOUBT / open_
+            chance = (1 - DOUBT) * chances[option] * (option >= 0) + DOUBT / open_
             weights[seat] += np.log(chance / max(copies, 1))
         play(spec, state, move)
 
