@@ -1,13 +1,14 @@
 """The answer to "what do I do here?"."""
 
 import random
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bluffsolve.analysis.text import amount, odds, paragraph, percent, quality_line, table
+from bluffsolve.games.markup import html_paragraph, html_table
 from bluffsolve.games.protocol import Action, Game, span
 from bluffsolve.games.values import number, read
 from bluffsolve.solver.arrays import Floats
@@ -81,12 +82,20 @@ class Advice:
         }
 
     def __str__(self) -> str:
-        parts = [f"Seat {self.seat} to act after: {self.history}\n" + self._body("Play")]
-        if self.follow_up:
-            parts.append(self.follow_up._body("If nobody vetoes, bid"))
-        return "\n\n".join([*parts, quality_line(self.quality, self.error, self.basis)])
+        parts = self._parts(paragraph, lambda names, rows: table(names, rows, (0, 5)))
+        return f"Seat {self.seat} to act after: {self.history}\n" + "\n\n".join(parts)
 
-    def _body(self, verb: str) -> str:
+    def _repr_html_(self) -> str:
+        title = html_paragraph(f"Seat {self.seat} to act after: {self.history}")
+        return title + "".join(self._parts(html_paragraph, html_table))
+
+    def _parts(self, say: Callable[[str], str], lay_out: Callable[..., str]) -> list[str]:
+        parts = self._body("Play", say, lay_out)
+        if self.follow_up:
+            parts += self.follow_up._body("If nobody vetoes, bid", say, lay_out)
+        return [*parts, say(quality_line(self.quality, self.error, self.basis))]
+
+    def _body(self, verb: str, say: Callable[[str], str], lay_out: Callable[..., str]) -> list[str]:
         rows = [
             (
                 entry.label,
@@ -104,12 +113,12 @@ class Advice:
         held = [f"{_word(key)} ({percent(chance)})" for key, chance in likely if chance >= 0.0005]
         columns = 6 if any(entry.likelihood is not None for entry in self.actions) else 4
         parts = [
-            paragraph(f"{verb} {', '.join(mix)}.{odds(self.win_chance, self.match_odds)}"),
-            self.note and paragraph(self.note),
-            table(_COLUMNS[:columns], [row[:columns] for row in rows], (0, 5)),
-            held and paragraph(f"Beliefs about {self._hidden}: {', '.join(held)}."),
+            say(f"{verb} {', '.join(mix)}.{odds(self.win_chance, self.match_odds)}"),
+            self.note and say(self.note),
+            lay_out(_COLUMNS[:columns], [row[:columns] for row in rows]),
+            held and say(f"Beliefs about {self._hidden}: {', '.join(held)}."),
         ]
-        return "\n\n".join(part for part in parts if isinstance(part, str))
+        return [part for part in parts if isinstance(part, str)]
 
 
 class Decision(NamedTuple):

@@ -24,6 +24,7 @@ from bluffsolve.analysis.tree_play import TreePlay
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.efg.game import EfgGame
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.best_response import EXACT
@@ -39,7 +40,10 @@ def load(
     budget = Budget(watcher=watcher)
     with budget.running():
         with _reading(path):
-            game = make_game(str(header["game"]), dict(header["params"]))
+            if "game" in arrays:
+                game: Game = EfgGame(arrays["game"].tobytes().decode(), f"The game in {path}")
+            else:
+                game = make_game(str(header["game"]), dict(header["params"]))
             if header["rules_version"] != game.rules_version:
                 raise FileError(
                     f"{path} was solved for version {header['rules_version']} of the rules of "

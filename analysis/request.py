@@ -1,6 +1,7 @@
 """What a user asks of a solve, checked."""
 
 import math
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Request:
     seed: int = 0
     checkpoint: Path | None = None  # where a training is saved as it goes
     seconds_done: float = 0.0  # of `max_seconds`, by the run that left the checkpoint
+    executor: Executor | None = None  # for an exact induction of dream poker
 
     @classmethod
     def read(cls, method: object, tol: object, max_seconds: object, seed: object) -> "Request":

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.analysis.opponents.strategies import checked_mix
+from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Action, Game
 from bluffsolve.solver.best_response import certify
 from bluffsolve.solver.tree import compile_game
-
-_SUM_SLACK = 1e-6
 
 
 def nash_conv(game: Game, profile: Sequence[Mapping[str, Mapping[Action, float]]]) -> float:
@@ -25,12 +24,5 @@ def nash_conv(game: Game, profile: Sequence[Mapping[str, Mapping[Action, float]]
     for seat, key, actions in zip(tree.seats.tolist(), tree.keys, tree.actions, strict=True):
         if key not in profile[seat]:
             raise ParameterError(f"The strategy of seat {seat} lacks the history {key!r}. Add it.")
-        given = profile[seat][key]
-        row = [given.get(action, 0.0) for action in actions]
-        if not (min(row) >= -_SUM_SLACK and abs(sum(row) - 1) <= _SUM_SLACK):
-            raise ParameterError(
-                f"At {key!r}, seat {seat} plays {shown(given)}. Give the legal actions "
-                f"{shown(list(actions))} probabilities that add up to 1."
-            )
-        chances += row
+        chances += checked_mix(seat, key, actions, profile[seat][key]).tolist()
     return certify(tree.form, tree.form.normalised(np.array(chances, dtype=float))).nash_conv

@@ -3,8 +3,11 @@
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
+from html import escape
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from bluffsolve.analysis.advice import (
     BLUFF_THRESHOLD,
@@ -27,6 +30,8 @@ from bluffsolve.analysis.tree_play import TreePlay, profile_by
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.efg.game import EfgGame
+from bluffsolve.games.markup import html_paragraph, html_table
 from bluffsolve.games.protocol import Action, Game, span
 from bluffsolve.solver.tree import compile_game
 
@@ -130,6 +135,8 @@ class Solution:
             details, arrays = store_battle(play.answer)
         else:
             details, arrays = play.store()
+        if isinstance(self.game, EfgGame):
+            arrays["game"] = np.frombuffer(self.game.text.encode(errors="replace"), dtype=np.uint8)
         header = self._facts() | {"rules_version": self.game.rules_version, "strategy": details}
         write_archive(Path(path).expanduser(), header, arrays)
 
@@ -165,6 +172,14 @@ class Solution:
         play = self._play
         in_wars = play.war_bluff_rate(BLUFF_THRESHOLD) if isinstance(play, BattlePlay) else None
         return summarise(self.game, self.recommend, in_wars)
+
+    def _repr_html_(self) -> str:
+        head, _, summary = str(self).partition("\n\n")
+        title, *lines = head.splitlines()
+        values = [amount(value, span(self.game), 4) for value in self.value]
+        table = html_table(["seat", *range(len(values))], [["value", *values]], title)
+        told = "".join(html_paragraph(line) for line in lines if not line.startswith("Value by"))
+        return table + told + f"<pre>{escape(summary)}</pre>" * bool(summary)
 
     def __str__(self) -> str:
         def written(value: float) -> str:

@@ -37,12 +37,14 @@ class TreePlay:
         form, answer = self.tree.form, self.answer
         return best_values(form, answer.profile), best_values(form, answer.expected)
 
-    def move(self, state: State, rng: random.Random) -> Action:
-        """Draw an action from the profile."""
-        seat = state.current_player()
-        infoset = self._infosets[seat, state.information_state_string(seat)]
+    def mix(self, seat: int, history: str) -> dict[Action, float]:
+        infoset = self._find(seat, history)
         chances = self.answer.profile[slice(*self.tree.form.starts[infoset : infoset + 2])]
-        return rng.choices(self.tree.actions[infoset], chances.tolist())[0]
+        return dict(zip(self.tree.actions[infoset], chances.tolist(), strict=True))
+
+    def move(self, state: State, rng: random.Random) -> Action:
+        mix = self.mix(seat := state.current_player(), state.information_state_string(seat))
+        return rng.choices([*mix], [*mix.values()])[0]
 
     def decide(self, situation: Mapping[str, object]) -> Decision:
         tree, game, answer = self.tree, self.tree.game, self.answer

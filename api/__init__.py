@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bluffsolve.analysis.advice import Advice
+    from bluffsolve.analysis.export.exporting import export
+    from bluffsolve.analysis.export.frames import to_frame
+    from bluffsolve.analysis.export.graph import to_graph
+    from bluffsolve.analysis.export.rounding import simplify
     from bluffsolve.analysis.opponents.bluffing import bluffing
     from bluffsolve.analysis.opponents.locking import lock
     from bluffsolve.analysis.opponents.scores import exploit, payoffs, score
@@ -17,6 +21,9 @@ if TYPE_CHECKING:
     from bluffsolve.front import fit, load_solution, recommend, solve
     from bluffsolve.games.errors import BluffsolveError
     from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
+    from bluffsolve.spiel.adapter import openspiel_game, register_openspiel
+    from bluffsolve.spiel.policies import from_openspiel, openspiel_bot, openspiel_policy
+    from bluffsolve.sweeping import sweep
 
 __all__ = [
     "CHANCE",
@@ -27,15 +34,25 @@ __all__ = [
     "Solution",
     "bluffing",
     "exploit",
+    "export",
     "fit",
+    "from_openspiel",
     "load_game",
     "load_solution",
     "lock",
     "nash_conv",
+    "openspiel_bot",
+    "openspiel_game",
+    "openspiel_policy",
     "payoffs",
     "recommend",
+    "register_openspiel",
     "score",
+    "simplify",
     "solve",
+    "sweep",
+    "to_frame",
+    "to_graph",
 ]
 
 _HOMES = {
@@ -56,6 +73,16 @@ _HOMES = {
     "recommend": "front",
     "score": "analysis.opponents.scores",
     "solve": "front",
+    "export": "analysis.export.exporting",
+    "simplify": "analysis.export.rounding",
+    "to_frame": "analysis.export.frames",
+    "to_graph": "analysis.export.graph",
+    "sweep": "sweeping",
+    "register_openspiel": "spiel.adapter",
+    "openspiel_game": "spiel.adapter",
+    "openspiel_policy": "spiel.policies",
+    "openspiel_bot": "spiel.policies",
+    "from_openspiel": "spiel.policies",
 }
 
 

@@ -1,32 +1,45 @@
 """Finds a game by its name or its file."""
 
-import codecs
 import os
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.cabernet import Cabernet
 from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.efg import matrix
+from bluffsolve.games.efg.game import MOST_BYTES, EfgGame
 from bluffsolve.games.errors import FileError, ParameterError, shown, unknown
 from bluffsolve.games.felix import Felix
 from bluffsolve.games.protocol import Game
+from bluffsolve.games.text_files import read_text
 from bluffsolve.games.values import canonical
 
 GAMES = {game.name: game for game in (BiddingWar, DreamPoker, Cabernet, Felix)}
 OPENSPIEL = "openspiel:"
 MOST_TOML_BYTES = 1_000_000
+MATRIX_FILES = (".csv", ".tsv", ".txt")
+GAME_FILES = (".toml", ".efg", *MATRIX_FILES)
 
 
-def load_game(name: str | os.PathLike[str], /, **params: object) -> Game:
-    """Make a game: `"bidding_war"`, `"openspiel:leduc_poker"`, or a TOML file's path.
+def load_game(name: str | os.PathLike[str] | Iterable[Any], /, **params: object) -> Game:
+    """Make a game of a name, an `openspiel:` name, a TOML, .efg or CSV file, or a payoff matrix.
 
-    A parameter may be a Python value or text, as on the command line. It overrides the file's.
+    A parameter may be a Python value or text, as on the command line. It overrides a TOML file's.
     """
-    if not isinstance(name, str | os.PathLike):
-        raise ParameterError(f"A game is named by text, such as 'bidding_war', not {shown(name)}.")
-    words = os.fspath(name).strip()
+    words = os.fspath(name).strip() if isinstance(name, str | os.PathLike) else None
+    if words is None or words.lower().endswith(GAME_FILES[1:]):
+        if params:
+            raise ParameterError(
+                f"A matrix or an .efg file has no parameters. Leave out {min(params)}."
+            )
+        if words is None:
+            return matrix.matrix_of(name)
+        if words.lower().endswith(MATRIX_FILES):
+            return matrix.read_matrix(read_text(Path(words).expanduser(), matrix.MOST_BYTES), words)
+        return EfgGame(read_text(Path(words).expanduser(), MOST_BYTES), words)
     if words.lower().endswith(".toml"):
         words, stated = _read_toml(Path(words).expanduser())
         overridden = set(map(canonical, params))
@@ -36,6 +49,12 @@ def load_game(name: str | os.PathLike[str], /, **params: object) -> Game:
 
 def is_game_name(words: str) -> bool:
     return canonical(words) in GAMES or words.strip().lower().startswith(OPENSPIEL)
+
+
+def is_saved_solution(words: str) -> bool:
+    """Say whether what a user named is to be opened as a solution."""
+    like_a_path = "." in words or os.sep in words or os.path.isfile(words)  # noqa: PTH113
+    return like_a_path and not (is_game_name(words) or words.strip().lower().endswith(GAME_FILES))
 
 
 def named_game(name: str, params: dict[str, Any]) -> Game:
@@ -53,16 +72,7 @@ def named_game(name: str, params: dict[str, Any]) -> Game:
 
 
 def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_TOML_BYTES + 1)
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(data) > MOST_TOML_BYTES:
-        raise FileError(f"{path} is over {MOST_TOML_BYTES:,} bytes, too large for a game file.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # A comment in a legacy encoding does no harm, and a value in one is refused by its reader.
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    text = read_text(path, MOST_TOML_BYTES)
     try:
         stated = tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

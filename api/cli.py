@@ -2,20 +2,23 @@
 
 import io
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bluffsolve import play_commands
+from bluffsolve import data_commands, play_commands
 from bluffsolve.games.errors import BluffsolveError, ParameterError, SituationError
 from bluffsolve.options import (
     Json,
     MaxSeconds,
     Params,
+    Scheduler,
     Seed,
     Subject,
     Tol,
+    Workers,
     open_subject,
     read_pairs,
     show,
@@ -70,12 +73,13 @@ def solve(
     from bluffsolve.analysis.archive import check_writable
     from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving import route_for
+    from bluffsolve.catalogue import GAME_FILES
 
     request = Request.read(method, tol, max_seconds, seed)
     if out:
         out = out.expanduser()
         check_writable(out)
-        if out.suffix.lower() == ".toml":
+        if out.suffix.lower() in GAME_FILES:
             raise ParameterError(f"{out} would pass for a game file. Save to a .bluff file.")
     opened = open_subject(subject, param)
     if dry_run:
@@ -121,27 +125,38 @@ def advise(
     bluff_threshold: Annotated[
         float, typer.Option(help="A claim less likely than this is a bluff.")
     ] = 0.05,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Say what to play in a situation, and what each other action costs."""
     from bluffsolve import Solution, front
+    from bluffsolve.analysis.sweeps.executors import executing
 
     keywords = read_pairs("-s", situation, SituationError)
     opened = open_subject(subject, param)
     (opened.game if isinstance(opened, Solution) else opened).check_situation(keywords)
-    advice = front.recommend(
-        opened,
-        tol=tol,
-        max_seconds=max_seconds,
-        seed=seed,
-        bluff_threshold=bluff_threshold,
-        progress=True,
-        **keywords,
-    )
+    with executing(scheduler, workers) if scheduler or workers else nullcontext() as executor:
+        advice = front.recommend(
+            opened,
+            tol=tol,
+            max_seconds=max_seconds,
+            seed=seed,
+            bluff_threshold=bluff_threshold,
+            progress=True,
+            executor=executor,
+            **keywords,
+        )
     show(advice, as_json)
 
 
-for command in (play_commands.match, play_commands.play, play_commands.review):
+for command in (
+    play_commands.match,
+    play_commands.play,
+    play_commands.review,
+    data_commands.export,
+    data_commands.sweep,
+):
     app.command()(command)
 
 

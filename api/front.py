@@ -2,6 +2,7 @@
 
 import json
 import os
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from bluffsolve.analysis import loading, solving
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, make_advice, read_threshold
 from bluffsolve.analysis.archive import check_writable
 from bluffsolve.analysis.arena.adviser import Adviser
-from bluffsolve.analysis.arena.logs import bad_row, read_log
+from bluffsolve.analysis.arena.logs import read_log
 from bluffsolve.analysis.arena.review import advised_moves
 from bluffsolve.analysis.opponents.field import check_solution
 from bluffsolve.analysis.opponents.locking import OpenLock
@@ -20,8 +21,10 @@ from bluffsolve.analysis.opponents.replying import Replying, solve_lock
 from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import is_game_name, named_game
+from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import FileError, ParameterError, shown
 from bluffsolve.games.protocol import Game, span
+from bluffsolve.games.text_files import bad_row
 from bluffsolve.games.values import not_negative, read
 from bluffsolve.progress import watching
 
@@ -82,14 +85,25 @@ def recommend(
     seed: int = 0,
     bluff_threshold: float = BLUFF_THRESHOLD,
     progress: bool | None = None,
+    executor: Executor | None = None,
     **situation: object,
 ) -> Advice:
-    """Advise the seat that acts in a situation, solving only what that question needs."""
+    """Advise the seat that acts in a situation, solving only what that question needs.
+
+    Args:
+        executor: solves a position of dream poker exactly, in parts, with no default time limit.
+    """
     request, threshold = (
         Request.read("auto", tol, max_seconds, seed),
         read_threshold(bluff_threshold),
     )
     subject = _checked(game)
+    if executor is not None:
+        if not isinstance(subject.game if isinstance(subject, Solution) else subject, DreamPoker):
+            raise ParameterError(
+                "Only a position of dream poker splits over workers. Leave them out."
+            )
+        request = replace(request, executor=executor)
     if isinstance(subject, OpenLock):
         return make_advice(subject, Replying(subject).decide(situation, request), threshold)
     with watching(progress) as watcher:

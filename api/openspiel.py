@@ -26,10 +26,10 @@ class OpenSpielGame(Game):
     def __init__(self, description: str, /, **params: object) -> None:
         with _quietly(description):
             given = pyspiel.game_parameters_from_string(description.strip())
-            self._game = _load(str(given.pop("name", "")).lower(), given, params)
-        kind = self._game.get_type()
-        self.name = OPENSPIEL + str(self._game).removesuffix("()")
-        self.players = self._game.num_players()
+            self.native = _load(str(given.pop("name", "")).lower(), given, params)
+        kind = self.native.get_type()
+        self.name = OPENSPIEL + str(self.native).removesuffix("()")
+        self.players = self.native.num_players()
         self._simultaneous = kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS
         if kind.dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
             lack = "is a mean-field game"
@@ -41,16 +41,19 @@ class OpenSpielGame(Game):
             return
         raise RulesError(f"{self.name} {lack}, so it cannot be solved. Choose another game.")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name.removeprefix(OPENSPIEL),)
+
     @property
     def payoff_range(self) -> tuple[float, float]:
-        return self._game.min_utility(), self._game.max_utility()
+        return self.native.min_utility(), self.native.max_utility()
 
     def new_initial_state(self) -> State:
-        state: State = self._game.new_initial_state()
+        state: State = self.native.new_initial_state()
         return _InTurns.at(state) if self._simultaneous else state
 
     def how_to_shrink(self) -> str:
-        if names := ", ".join(self._game.get_type().parameter_specification):
+        if names := ", ".join(self.native.get_type().parameter_specification):
             return f"Make it smaller with its parameters: {names}."
         return "It has no parameters that would shrink it."
 

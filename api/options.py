@@ -1,7 +1,6 @@
 """What the commands share: their options, and how these are read and results are printed."""
 
 import json
-import os
 from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 Subject = Annotated[
     str,
     typer.Argument(
-        metavar="GAME|FILE", help="A game, openspiel:NAME, a TOML game file or a saved solution."
+        metavar="GAME|FILE", help="A game, openspiel:NAME, a game file or a saved solution."
     ),
 ]
 Params = Annotated[
@@ -25,6 +24,10 @@ Tol = Annotated[float | None, typer.Option(help="The NashConv to reach, in payof
 MaxSeconds = Annotated[float | None, typer.Option(help="Stop after this long.")]
 Seed = Annotated[int, typer.Option(help="Seeds all randomness.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Scheduler = Annotated[str | None, typer.Option(help="Work on the Dask cluster at this address.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Work in so many local processes.")
+]
 
 
 class Result(Protocol):
@@ -32,16 +35,26 @@ class Result(Protocol):
 
 
 def open_subject(subject: str, param: list[str] | None) -> "Game | Solution":
-    from bluffsolve.catalogue import is_game_name, load_game
+    from bluffsolve.catalogue import is_saved_solution, load_game
     from bluffsolve.front import load_solution
 
     params = read_pairs("-p", param, ParameterError)
-    like_a_path = "." in subject or os.sep in subject or os.path.isfile(subject)  # noqa: PTH113
-    if is_game_name(subject) or subject.lower().endswith(".toml") or not like_a_path:
+    if not is_saved_solution(subject):
         return load_game(subject, **params)
     if params:
         raise ParameterError(f"{subject} holds its own parameters. Leave out -p, or name a game.")
     return load_solution(subject, progress=True)
+
+
+def solved(
+    opened: "Game | Solution", tol: float | None, max_seconds: float | None, seed: int
+) -> "Solution":
+    """Solve a game. A solution is solved further only if a limit asks for that."""
+    from bluffsolve import Solution, front
+
+    if isinstance(opened, Solution) and tol is None and max_seconds is None:
+        return opened
+    return front.solve(opened, tol=tol, max_seconds=max_seconds, seed=seed, progress=True)
 
 
 def read_pairs(flag: str, typed: list[str] | None, error: type[BluffsolveError]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bluffsolve.games.errors import FileError, SituationError
+from bluffsolve.games.text_files import bad_row
 from bluffsolve.options import Json, Params, Seed, Subject, open_subject, show
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def review(
 ) -> None:
     """Rank the decisions in a log by the EV that they lost."""
     from bluffsolve.analysis.arena import review as reviewing
-    from bluffsolve.analysis.arena.logs import bad_row, read_log
+    from bluffsolve.analysis.arena.logs import read_log
 
     moves = read_log(log := log.expanduser(), player)
     with _advising(subject, param, max_seconds, seed) as (adviser, watcher):

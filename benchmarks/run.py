@@ -1,6 +1,7 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
 python benchmarks/run.py [engine] [battle] [match] [crowd] [poker] [presets] [auctions]
+                         [openspiel] [export] [scaling]
 """
 
 import importlib.util
@@ -8,6 +9,7 @@ import multiprocessing
 import resource
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -242,6 +244,44 @@ def auctions() -> None:
                     )
 
 
+def openspiel() -> None:
+    import interop as jobs
+
+    outcomes = defaultdict[str, list[float]](list)
+    for name in jobs.registered():
+        outcome, seconds = jobs.attempt(name)
+        outcomes[outcome].append(seconds)
+        if outcome.isupper() or seconds > 5:
+            report(name, f"{outcome}, {seconds:.1f} s")
+    for outcome, times in outcomes.items():
+        target = () if outcome == "solved" else ("10 s", max(times) < 10 and not outcome.isupper())
+        report(f"{len(times)} games: {outcome}", f"{max(times):.1f} s at most", *target)
+
+
+def export() -> None:
+    import battle
+    import interop as jobs
+
+    with tempfile.TemporaryDirectory() as folder:
+        saved, out = f"{folder}/battle.bluff", f"{folder}/battle.json"
+        alone(battle.solve, 0.012, 600, saved)
+        _, loaded = alone(jobs.export, saved, None)
+        (seconds, megabytes), peak = alone(jobs.export, saved, out)
+        report("the real battle as JSON", f"{seconds:.0f} s, {megabytes:.0f} MB")
+        report("peak memory, over loading's", f"{peak:.0f} / {loaded:.0f} MB", "1.25", peak < 1.25 * loaded)
+        report("the JavaScript bot", jobs.javascript(out))
+
+
+def scaling() -> None:
+    import interop as jobs
+
+    for work in (jobs.grid, jobs.deep_position):
+        for kind in ("processes", "dask"):
+            one, two = (alone(jobs.timed_on, work, kind, workers)[0] for workers in (1, 2))
+            measured = f"{one:.1f} s, {two:.1f} s: {one / two:.2f} times"
+            report(f"{work.__name__} on 1 and 2 {kind}", measured, "1.5", one > 1.5 * two)
+
+
 if __name__ == "__main__":
     parts = {
         "engine": engine,
@@ -251,6 +291,9 @@ if __name__ == "__main__":
         "poker": poker,
         "presets": presets,
         "auctions": auctions,
+        "openspiel": openspiel,
+        "export": export,
+        "scaling": scaling,
     }
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"Unknown part {unknown.pop()!r}. Choose from: {', '.join(parts)}.")

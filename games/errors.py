@@ -32,6 +32,10 @@ class FileError(BluffsolveError):
     """A file cannot be read or written."""
 
 
+class MissingError(BluffsolveError, ImportError):
+    """An optional library is not installed."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str], *, listed: int = 15) -> str:
     """Word the message for an unknown name, with the nearest known one."""
     names = list(known)

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Protocol
 
 from bluffsolve.games.errors import SituationError
+from bluffsolve.games.markup import html_table
 from bluffsolve.games.values import optional, read_all, text, whole
 
 CHANCE = -1
@@ -65,6 +66,10 @@ class Game(ABC):
 
     def __repr__(self) -> str:
         return self.name
+
+    def _repr_html_(self) -> str:
+        rows = [("players", self.players), *(p for p in self.params.items() if p[0] != "players")]
+        return html_table(("parameter", "value"), rows, self.name)
 
     def how_to_shrink(self) -> str:
         """Say which parameters would make a game that is too large smaller."""

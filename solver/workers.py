@@ -14,7 +14,8 @@ from bluffsolve.solver.budget import Budget
 
 T = TypeVar("T")
 R = TypeVar("R")
-THREADS = min(os.cpu_count() or 1, 8)
+_ASKED = os.environ.get("BLUFFSOLVE_THREADS", "").strip()
+THREADS = min((int(_ASKED) if _ASKED.isdecimal() else 0) or os.cpu_count() or 1, 8)
 
 
 @dataclass

@@ -13,6 +13,7 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.routing import is_by_battles
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.tree_play import TreePlay
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
@@ -52,6 +53,12 @@ class Adviser:
     def prepare(self) -> None:
         if not self._search:
             self.solution()
+
+    def mix(self, seat: int, history: str) -> dict[Action, float]:
+        """Return the advised probabilities alone, which a tree gives far more quickly."""
+        if not self._search and isinstance(play := self.solution()._play, TreePlay):
+            return play.mix(seat, history)
+        return {entry.action: entry.probability for entry in self.advise(seat, history).actions}
 
     def _advise(self, seat: int | None, history: str) -> Advice:
         situation, request = situation_of(seat, history), self.request

@@ -1,6 +1,5 @@
 """Logs of play, as CSV or JSON Lines. docs/playing.md gives the format."""
 
-import codecs
 import csv
 import io
 import json
@@ -12,12 +11,10 @@ from typing import NamedTuple
 from bluffsolve.analysis.archive import replacing
 from bluffsolve.games.errors import FileError, shown, unknown
 from bluffsolve.games.protocol import Action
+from bluffsolve.games.text_files import TITLE_LINES, as_text, bad_row, find_header, read_text
 from bluffsolve.games.values import canonical, whole
 
 MOST_BYTES = 2_000_000_000
-_TITLE_LINES = 20
-_SEPARATORS = ",;\t|"
-_FORMULA = tuple("=+-@\t\r")  # a spreadsheet runs a cell that starts so
 _NEEDED = ("history", "action")
 
 
@@ -45,20 +42,16 @@ def write_log(path: Path, rows: Iterable[Row]) -> None:
         if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
             file.writelines(json.dumps(row._asdict()) + "\n" for row in rows)
         else:
-            cells = ([_as_text(cell) for cell in row] for row in rows)
+            cells = ([as_text(cell) for cell in row] for row in rows)
             csv.writer(file).writerows(chain([Row._fields], cells))
         file.flush()
         file.detach()
 
 
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith((*_FORMULA, "'")) else cell
-
-
 def read_log(path: Path, only: str | None = None) -> Log:
     """Read all moves, or those of one player."""
-    lines = io.StringIO(_text_of(path), newline=None)
-    first = list(islice(lines, _TITLE_LINES))
+    lines = io.StringIO(read_text(path, MOST_BYTES), newline=None)
+    first = list(islice(lines, TITLE_LINES))
     is_json = next((line.lstrip() for line in first if line.strip()), "").startswith("{")
     counted: dict[tuple[str, ...], list[int]] = {}
     for line, cells in (_json_rows if is_json else _csv_rows)(path, first, lines):
@@ -80,26 +73,6 @@ def read_log(path: Path, only: str | None = None) -> Log:
     if theirs := {m: at for m, at in log.items() if m.player.lower() == only.strip().lower()}:
         return theirs
     raise FileError(unknown("player", only, sorted({move.player for move in log} - {""})))
-
-
-def bad_row(path: Path, line: int, problem: str) -> FileError:
-    return FileError(f"{path}, line {line}: {problem}")
-
-
-def _text_of(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise FileError(f"{path} is over {MOST_BYTES // 10**9} GB. Split it.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if data.startswith(b"PK\x03\x04"):
-        raise FileError(f"{path} is a workbook or a solution, not a log. Save the log as CSV.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _csv_rows(
@@ -134,15 +107,10 @@ def _csv_rows(
 
 
 def _header(path: Path, first: Sequence[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(first, 1):
-        for separator in _SEPARATORS:
-            cells = next(
-                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
-            )
-            if set(_NEEDED) <= set(map(canonical, cells)):
-                return number, separator, cells
+    if found := find_header(first, set(_NEEDED).issubset):
+        return found
     raise FileError(
-        f"{path} has no header in its first {_TITLE_LINES} lines. It needs columns named history "
+        f"{path} has no header in its first {TITLE_LINES} lines. It needs columns named history "
         "and action, and may have seat and player."
     )
 

@@ -129,7 +129,7 @@ def score(
     on = field_of(solution, at)
     form, seat = on.tree.form, on.seat(seat)
     profile, values = on.with_strategy(on.profile, seat, strategy), certify(form, on.profile).value
-    total, plan, leaks = _exploitability(on, profile, seat, values), form.plan(profile), []
+    total, plan, leaks = exploitability(on, profile, seat, values), form.plan(profile), []
 
     def departure(infoset: int) -> float:
         apart = np.abs(profile[on.part(infoset)] - on.profile[on.part(infoset)]).sum()
@@ -138,7 +138,7 @@ def score(
     for infoset in sorted(filter(departure, on.infosets(seat)), key=departure)[-_SUSPECTS:]:
         mended = profile.copy()
         mended[on.part(infoset)] = on.profile[on.part(infoset)]
-        saved = total - _exploitability(on, mended, seat, values)
+        saved = total - exploitability(on, mended, seat, values)
         leaks += [(on.tree.keys[infoset], saved)] * (saved > EXACT * span(solution.game))
     replies = on.replies(profile)
     return Score(
@@ -155,7 +155,7 @@ def _worst(leaks: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
     return sorted(leaks, key=lambda leak: -leak[1])[:_LEAKS]
 
 
-def _exploitability(on: Field, profile: Floats, seat: int, values: Sequence[float]) -> float:
+def exploitability(on: Field, profile: Floats, seat: int, values: Sequence[float]) -> float:
     form = on.tree.form
     gains = form.shift + form.scale * best_values(form, profile)[: form.players] - values
     return max(float(gains.sum() - gains[seat]), 0.0)
@@ -185,7 +185,7 @@ def safe_responses(
         response = Response(
             cap=cap,
             gain=certify(form, profile).value[seat] - before[seat],
-            exploitability=_exploitability(on, profile, seat, values),
+            exploitability=exploitability(on, profile, seat, values),
             quality=on.quality,
             error=on.error,
             strategy=on.table(profile, seat),

@@ -31,6 +31,8 @@ class Choices:
         elif isinstance(strategy, list | tuple) and all(isinstance(s, Mapping) for s in strategy):
             by_seat = dict(enumerate(map(self._from_table, strategy)))
             self.rule = lambda seat, *at: by_seat[seat](seat, *at) if seat in by_seat else None
+        elif hasattr(strategy, "action_probabilities"):
+            raise ParameterError("This is an OpenSpiel policy. Give from_openspiel(policy, game).")
         elif callable(strategy):
             self.rule = strategy
         else:
@@ -45,6 +47,8 @@ class Choices:
         self.histories |= {key for key in exact if "*" not in key}
 
         def look_up(seat: int, history: str, actions: Sequence[Action]) -> Any:
+            if history in table:
+                return table[history]
             key: str | None = " ".join(history.split())
             if key not in exact:
                 key = next((rule for rule, pattern in patterns if pattern.fullmatch(history)), None)
@@ -59,17 +63,22 @@ class Choices:
     def at(self, seat: int, history: str, actions: Sequence[Action]) -> Floats | None:
         if (given := self.rule(seat, history, list(actions))) is None:
             return None
-        mix = given if isinstance(given, Mapping) else {given: 1.0}
-        named = {str(action): chance for action, chance in mix.items()}
-        row = [named.get(str(action), 0.0) for action in actions]
-        numbers = all(isinstance(chance, Real) for chance in row)
-        if not (numbers and min(row) >= -_SUM_SLACK and abs(sum(row) - 1) <= _SUM_SLACK):
-            raise ParameterError(
-                f"At {history!r}, seat {seat} plays {shown(given)}. Give one of the legal actions "
-                f"{shown(list(actions))}, or give them probabilities that add up to 1."
-            )
-        chances = np.maximum(np.array(row, dtype=np.float64), 0.0)
-        return chances / float(chances.sum())
+        return checked_mix(seat, history, actions, given)
+
+
+def checked_mix(seat: int, history: str, actions: Sequence[Action], given: Any) -> Floats:
+    """Read one action, or a mix, as a probability for each legal action."""
+    mix = given if isinstance(given, Mapping) else {given: 1.0}
+    named = {str(action): chance for action, chance in mix.items()}
+    row = [named.get(str(action), 0.0) for action in actions]
+    numbers = all(isinstance(chance, Real) for chance in row)
+    if not (numbers and min(row) >= -_SUM_SLACK and abs(sum(row) - 1) <= _SUM_SLACK):
+        raise ParameterError(
+            f"At {history!r}, seat {seat} plays {shown(given)}. Give one of the legal actions "
+            f"{shown(list(actions))}, or give them probabilities that add up to 1."
+        )
+    chances = np.maximum(np.array(row, dtype=np.float64), 0.0)
+    return chances / float(chances.sum())
 
 
 def _pattern(rule: str) -> re.Pattern[str]:

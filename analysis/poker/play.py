@@ -1,8 +1,8 @@
 """Advice on one turned card."""
 
+import math
 from collections.abc import Hashable, Mapping
 from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,11 @@ from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.budget import Budget
 from bluffsolve.solver.poker.appraise import Appraisal, Appraiser
 from bluffsolve.solver.poker.choices import BidPlay, Bids, Worth, nash_conv_of, solve_vetoes
+from bluffsolve.solver.poker.split import split
 from bluffsolve.solver.workers import working
 
 DEFAULT_SECONDS = 10.0
+_SPLIT_SHARE = 0.8  # of the time; an estimate takes over from workers that have not ended
 
 
 class PokerPlay(Search):
@@ -41,6 +43,13 @@ class PokerPlay(Search):
     def appraise(self, state: Deciding, request: Request, budget: Budget) -> Appraisal:
         budget.tol, budget.max_seconds = request.tol or 0.0, request.seconds(DEFAULT_SECONDS)
         with budget.interruptible(), working(budget, "searching") as workers:
+            if request.executor:
+                budget.max_seconds = request.max_seconds or math.inf
+                part = budget.part(0, _SPLIT_SHARE, budget.watcher)
+                if (
+                    worths := split(self.rules, successors(state), request.executor, part)
+                ) is not None:
+                    return Appraisal(worths)
             return Appraiser(self.rules, workers, request.seed).best(successors(state), budget)
 
 
@@ -103,6 +112,6 @@ def _other_bids(state: Deciding, side: int, play: BidPlay) -> dict[Hashable, flo
         if other != side
     ]
     return {
-        "/".join(bid for bid, _ in pairs): float(prod(chance for _, chance in pairs))
+        "/".join(bid for bid, _ in pairs): float(math.prod(chance for _, chance in pairs))
         for pairs in product(*others)
     }

@@ -55,6 +55,11 @@ class Auction(Game):
             return -1 / (self.players - 1), 1.0
         return -self._widest_margin(), self._widest_margin()
 
+    @property
+    @abstractmethod
+    def most_money(self) -> int:
+        """A bound on what one seat can hold, and so on a bid."""
+
     @abstractmethod
     def _widest_margin(self) -> float:
         """Return a bound on the difference between two totals."""

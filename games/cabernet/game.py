@@ -29,6 +29,10 @@ class Cabernet(Auction):
         self.notation = CabernetNotation(self.rules)
 
     def _widest_margin(self) -> float:
+        return float(self.most_money)
+
+    @property
+    def most_money(self) -> int:
         rules = self.rules
         best = sorted(bottle.value for bottle in rules.bottles)[-rules.length :]
-        return float(rules.players * (rules.chips + sum(best)))
+        return rules.players * (rules.chips + sum(best))

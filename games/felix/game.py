@@ -34,4 +34,8 @@ class Felix(Auction):
         rules = self.rules
         sizes = sorted(abs(card) if isinstance(card, int) else 0 for card in rules.cards)
         cats = rules.sources * sum(sizes[-rules.length :])
-        return float(cats + rules.bank + rules.players * rules.mice)
+        return float(cats + self.most_money)
+
+    @property
+    def most_money(self) -> int:
+        return self.rules.bank + self.players * self.rules.mice

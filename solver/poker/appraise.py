@@ -14,7 +14,7 @@ from bluffsolve.games.errors import TooLargeError
 from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.budget import Budget, OutOfTimeError
 from bluffsolve.solver.poker.crowd import Crowd
-from bluffsolve.solver.poker.duel import Duel
+from bluffsolve.solver.poker.duel import Duel, duel_worths
 from bluffsolve.solver.poker.playouts import play_out
 from bluffsolve.solver.poker.work import induction_seconds, seconds_ahead
 from bluffsolve.solver.sampling import gather, half_width, stacked
@@ -99,8 +99,7 @@ class Appraiser:
         values = self._duel.exact(positions, self._workers, budget)
         if values is None:
             return None
-        gain = self._duel.worst_gap * max(position.rounds_left for position in positions) / 2
-        return Appraisal(np.column_stack([values, -values, gain + values, gain - values]))
+        return Appraisal(duel_worths(values, self._duel.worst_gap, positions))
 
     def estimate(self, positions: Sequence[Position], budget: Budget) -> Appraisal:
         groups = self._rules.players == 2 and self._affordable(positions, budget)

@@ -95,6 +95,24 @@ class Duel:
         )
 
 
+class CardByCard(Duel):
+    """Values positions for one next card at a time, with one memo."""
+
+    def __init__(self, rules: Rules, positions: Sequence[Position]) -> None:
+        super().__init__(rules, np.zeros(1, dtype=np.bool_))
+        self._positions, self._memo = positions, self._shared(positions, _ONE_CARD_EACH, None)
+
+    def share(self, card: int) -> list[float]:
+        """Return what a card adds to each position's value, and then the worst gap."""
+        shares = [self._value(self._memo, position, card) for position in self._positions]
+        return [*shares, self.worst_gap]
+
+
+def duel_worths(values: Floats, worst_gap: float, positions: Sequence[Position]) -> Floats:
+    gain = worst_gap * max(position.rounds_left for position in positions) / 2
+    return np.column_stack([values, -values, gain + values, gain - values])
+
+
 def _parted(positions: Sequence[Position], groups: int, seed: int, number: int) -> list[Ints]:
     """Part the deck into groups of ranks that help the same seat. List each rotation of them."""
     rng, deck = random.Random(f"{seed} {groups} {number}"), cards_in(positions[0].deck)

@@ -1,0 +1,87 @@
+"""Chooses an export's format by its file's name, and writes it whole or not at all."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from bluffsolve.analysis.archive import check_writable, replacing
+from bluffsolve.analysis.export import strategy_files
+from bluffsolve.analysis.export.efg_file import efg_text
+from bluffsolve.analysis.export.listing import listing_of, listing_of_tables
+from bluffsolve.analysis.export.rounding import Simplified, simplify
+from bluffsolve.analysis.opponents.field import check_solution
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.games.protocol import Game
+
+STRATEGIES, GRAPH, GAME = (".json", ".csv"), ".graphml", ".efg"
+LARGE_BYTES = 50e6
+
+
+def check_export(path: Path, rounded: bool, cut: bool) -> str:
+    """Return the format, or refuse the request before any work is done."""
+    check_writable(path)
+    if (kind := path.suffix.lower()) not in (*STRATEGIES, GRAPH, GAME):
+        raise ParameterError(
+            f"Cannot tell a format from the name {path.name!r}. End it in .json or .csv for a "
+            "strategy, .graphml for a tree, or .efg for the game."
+        )
+    if (rounded and kind not in STRATEGIES) or (cut and kind != GRAPH):
+        raise ParameterError(
+            f"step and prune are for .json and .csv, and depth and least for .graphml. "
+            f"Leave them out for {kind}."
+        )
+    return kind
+
+
+def export(
+    subject: Game | Solution,
+    path: str | os.PathLike[str],
+    *,
+    step: float = 0.0,
+    prune: float = 0.0,
+    depth: int | None = None,
+    least: float = 0.0,
+) -> Simplified | None:
+    """Write a strategy (.json, .csv), a tree (.graphml) or a game (.efg).
+
+    `step` and `prune` are `simplify`'s, whose result is then returned. The others are `to_graph`'s.
+    """
+    target = Path(path).expanduser()
+    kind = check_export(target, bool(step or prune), depth is not None or bool(least))
+    if kind == GRAPH:
+        import networkx as nx
+
+        from bluffsolve.analysis.export.graph import to_graph
+
+        graph = to_graph(subject, depth=depth, least=least)
+        with replacing(target) as file:
+            nx.write_graphml(graph, file)
+        return None
+    if kind == GAME:
+        game = subject.game if isinstance(subject, Solution) else subject
+        if not isinstance(game, Game):
+            raise ParameterError(f"{shown(game)} is not a game. Make one with load_game.")
+        write_text(target, efg_text(game))
+        return None
+    solution = check_solution(subject)
+    simple = simplify(solution, step, prune) if step or prune else None
+    listing = listing_of_tables(simple.strategy) if simple else listing_of(solution)
+    if (size := strategy_files.size_in_bytes(listing, kind == ".json")) > LARGE_BYTES:
+        told = f"{listing.decisions:,} decisions, about {float(f'{size / 1e6:.1g}'):,.0f} MB"
+        print(f"Writing {told}. Ctrl-C stops, and leaves no file.", file=sys.stderr, flush=True)
+    facts, seats = (
+        solution._facts() | {"simplified": simple and simple.to_dict()},
+        solution.game.players,
+    )
+    if kind == ".json":
+        write_text(target, strategy_files.json_text(listing, seats, facts))
+    else:
+        write_text(target, strategy_files.csv_text(listing, seats))
+    return simple
+
+
+def write_text(path: Path, pieces: Iterable[str]) -> None:
+    with replacing(path) as file:
+        file.writelines(piece.encode(errors="replace") for piece in pieces)

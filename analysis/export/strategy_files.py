@@ -1,0 +1,57 @@
+"""Writes a listing as JSON or CSV, one decision at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from bluffsolve.analysis.export.listing import Entry, Listing
+from bluffsolve.games.text_files import as_text
+
+FORMAT, VERSION = "bluffsolve-strategy", 1
+COLUMNS = ("seat", "history", "action", "probability")
+_SAMPLE = 20_000
+
+
+def _short(chance: float) -> float:
+    return float(f"{chance:.12g}")
+
+
+def json_text(listing: Listing, seats: int, facts: Mapping[str, Any]) -> Iterator[str]:
+    header = {"format": FORMAT, "version": VERSION, **facts, "keys": listing.keys}
+    yield json.dumps(header)[:-1] + ', "strategy": ['
+    for seat in range(seats):
+        yield ", {" if seat else "{"
+        for place, entry in enumerate(listing.entries(seat)):
+            yield ",\n"[not place :] + _json_line(entry)
+        yield "\n}"
+    yield "]}\n"
+
+
+def _json_line(entry: Entry) -> str:
+    return json.dumps({entry[0]: {str(a): _short(p) for a, p in entry[1].items()}})[1:-1]
+
+
+def rows_of(listing: Listing, seats: int) -> Iterator[tuple[int, str, Any, float]]:
+    for seat in range(seats):
+        for history, mix in listing.entries(seat):
+            yield from ((seat, history, action, chance) for action, chance in mix.items())
+
+
+def csv_text(listing: Listing, seats: int) -> Iterator[str]:
+    rows = ((s, as_text(h), as_text(a), _short(p)) for s, h, a, p in rows_of(listing, seats))
+    batch: list[Any] = [COLUMNS]
+    while batch:
+        csv.writer(page := io.StringIO(), lineterminator="\n").writerows(batch)
+        yield page.getvalue()
+        batch = [*islice(rows, 1000)]
+
+
+def size_in_bytes(listing: Listing, as_json: bool) -> float:
+    """Estimate a file's size from its first decisions."""
+    some = [*islice(listing.entries(0), _SAMPLE)]
+    part = Listing(listing.keys, len(some), lambda _: iter(some))
+    size = sum(map(len, json_text(part, 1, {}) if as_json else csv_text(part, 1)))
+    return size * listing.decisions / max(len(some), 1)

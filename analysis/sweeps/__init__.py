@@ -1,0 +1,1 @@
+"""Many solves or questions, on any executor, into one table."""

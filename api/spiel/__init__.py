@@ -1,0 +1,1 @@
+"""Our games and solutions in OpenSpiel, and its policies here."""

@@ -1,0 +1,60 @@
+"""Compares our reading and writing of .efg files with Gambit's own.
+
+python benchmarks/gambit.py FOLDER    such as a clone of github.com/gambitproject/gambit
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pygambit
+
+import bluffsolve as bs
+
+
+def their_values(path: Path) -> tuple[list[float], float | None]:
+    """Return the payoffs of uniform play, and the value if an LP has one."""
+    game = pygambit.read_efg(str(path))
+    uniform = game.mixed_behavior_profile(rational=True)
+    paid = [float(uniform.payoffs[player]) for player in game.players]
+    if len(paid) != 2 or not game.is_const_sum:
+        return paid, None
+    found = pygambit.nash.lp_solve(game, rational=True).equilibrium
+    return paid, float(found.payoffs[next(iter(game.players))])
+
+
+def compare(path: Path, again: Path) -> str:
+    try:
+        game = pygambit.read_efg(str(path))
+    except ValueError:
+        game = None
+    try:
+        solution = bs.solve(bs.load_game(path), max_seconds=0.5, tol=0, progress=False)
+    except bs.BluffsolveError as error:
+        if game is None or not game.is_perfect_recall:
+            return "refused by both" if game is None else "refused for imperfect recall, as Gambit has it"
+        return f"REFUSED: {error}"
+    if game is None:
+        return "read by us alone"
+
+    def evenly(seat: int, history: str, actions: list[str]) -> dict[str, float]:
+        return dict.fromkeys(actions, 1 / len(actions))
+
+    bs.export(solution, again)
+    uniform = bs.payoffs(solution, *[evenly] * solution.game.players)
+    for paid, value in map(their_values, (path, again)):
+        misses = [ours - theirs for ours, theirs in zip(uniform, paid, strict=True)]
+        if max(map(abs, [*misses, 0.0 if value is None else value - solution.value[0]])) > 1e-8:
+            return "DIFFERENT"
+    return "the same uniform payoffs" if value is None else "the same value and uniform payoffs"
+
+
+if __name__ == "__main__":
+    outcomes = Counter[str]()
+    with tempfile.TemporaryDirectory() as folder:
+        for sample in sorted(Path(sys.argv[1]).rglob("*.efg")):
+            outcomes[outcome := compare(sample, Path(folder, "again.efg"))] += 1
+            if not outcome.startswith(("the same", "refused")):
+                print(sample, outcome)
+    print(*(f"{count} files: {outcome}" for outcome, count in outcomes.most_common()), sep="\n")

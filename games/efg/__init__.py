@@ -1,0 +1,1 @@
+"""Games that are written out node by node: Gambit's .efg files, and payoff matrices."""

@@ -1,0 +1,45 @@
+"""An .efg file behind the game protocol."""
+
+import hashlib
+from collections.abc import Hashable
+from typing import Any
+
+from bluffsolve.games.efg.reading import Reader
+from bluffsolve.games.protocol import Game, State
+
+MOST_BYTES = 100_000_000
+
+
+class EfgGame(Game):
+    name = "efg"
+
+    def __init__(self, text: str, source: str) -> None:
+        """`source` names the file in errors. A saved solution keeps `text`."""
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+        read = Reader(self.text, source)
+        self.players, self._title, self._root = read.players, read.title, read.root
+        self._range = read.low, read.high
+
+    def __repr__(self) -> str:
+        return f"efg({self._title[:60]!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EfgGame, (self.text, self.name)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        words = " ".join(self.text.split()).encode()
+        return {"title": self._title, "digest": hashlib.sha256(words).hexdigest()[:16]}
+
+    @property
+    def payoff_range(self) -> tuple[float, float]:
+        return self._range
+
+    def new_initial_state(self) -> State:
+        return self._root
+
+    def how_to_shrink(self) -> str:
+        return "Write a smaller game."
+
+    def hidden(self, state: Any, seat: int) -> Hashable:
+        return None
