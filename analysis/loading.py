@@ -91,6 +91,7 @@ def load(
             _margin=float(header["error"]) if estimated else 0.0,
             cce_gap=None if header.get("cce_gap") is None else float(header["cce_gap"]),
             cycles=bool(header.get("cycles")),
+            _trace=tuple((float(at), float(gap)) for at, gap in header.get("trace", ())),
             _play=play,
         )
 

@@ -67,6 +67,7 @@ class Solution:
     cce_gap: float | None = None
     cycles: bool = False
     _margin: float = field(default=0.0, repr=False)  # an estimate's error
+    _trace: tuple[tuple[float, float], ...] = field(default=(), repr=False)  # seconds, and gaps
     _play: Play = field(repr=False)
 
     @property
@@ -138,6 +139,7 @@ class Solution:
         if isinstance(self.game, EfgGame):
             arrays["game"] = np.frombuffer(self.game.text.encode(errors="replace"), dtype=np.uint8)
         header = self._facts() | {"rules_version": self.game.rules_version, "strategy": details}
+        header["trace"] = self._trace
         write_archive(Path(path).expanduser(), header, arrays)
 
     def to_dict(self) -> dict[str, Any]:

@@ -35,6 +35,7 @@ from bluffsolve.solver.engine import solve_tree
 from bluffsolve.solver.refine import refine
 from bluffsolve.solver.tree import compile_game
 
+_MOST_POINTS = 500  # of a convergence curve
 _CFR_SHARE = 0.85  # of the time, if the rest may be needed to measure a correlated equilibrium
 
 
@@ -50,6 +51,14 @@ def route_for(subject: Game | Solution, request: Request) -> Route:
 
 def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solution:
     budget, earlier = Budget(watcher=watcher), subject if isinstance(subject, Solution) else None
+    found, before = _solve_any(subject, request, budget), earlier.seconds if earlier else 0.0
+    trace = [*earlier._trace, (before, earlier._gap)] if earlier else []
+    trace += [(before + seconds, gap) for seconds, gap in budget.trace]
+    return replace(found, _trace=tuple(trace[:: 1 + len(trace) // _MOST_POINTS]))
+
+
+def _solve_any(subject: Game | Solution, request: Request, budget: Budget) -> Solution:
+    earlier = subject if isinstance(subject, Solution) else None
     with budget.running():
         route = route_for(subject, request)
         if isinstance(route.game, Auction) and route.without_tree:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bluffsolve.analysis.opponents.bluffing import bluffing
     from bluffsolve.analysis.opponents.locking import lock
     from bluffsolve.analysis.opponents.scores import exploit, payoffs, score
+    from bluffsolve.analysis.report.page import figures, report
     from bluffsolve.analysis.scoring import nash_conv
     from bluffsolve.analysis.solution import Solution
     from bluffsolve.catalogue import load_game
@@ -35,6 +36,7 @@ __all__ = [
     "bluffing",
     "exploit",
     "export",
+    "figures",
     "fit",
     "from_openspiel",
     "load_game",
@@ -47,6 +49,7 @@ __all__ = [
     "payoffs",
     "recommend",
     "register_openspiel",
+    "report",
     "score",
     "simplify",
     "solve",
@@ -73,6 +76,8 @@ _HOMES = {
     "recommend": "front",
     "score": "analysis.opponents.scores",
     "solve": "front",
+    "figures": "analysis.report.page",
+    "report": "analysis.report.page",
     "export": "analysis.export.exporting",
     "simplify": "analysis.export.rounding",
     "to_frame": "analysis.export.frames",

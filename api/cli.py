@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bluffsolve import data_commands, play_commands
+from bluffsolve import data_commands, play_commands, show_commands
 from bluffsolve.games.errors import BluffsolveError, ParameterError, SituationError
 from bluffsolve.options import (
     Json,
@@ -156,6 +156,9 @@ for command in (
     play_commands.review,
     data_commands.export,
     data_commands.sweep,
+    show_commands.report,
+    show_commands.serve,
+    show_commands.study,
 ):
     app.command()(command)
 

@@ -4,14 +4,13 @@ import secrets
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bluffsolve.games.errors import FileError, SituationError
+from bluffsolve.games.errors import FileError
 from bluffsolve.games.text_files import bad_row
 from bluffsolve.options import Json, Params, Seed, Subject, open_subject, show
 
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from bluffsolve.solver.budget import Watcher
 
 _BOTS = "equilibrium, honest, random, adaptive, quantal:N or FILE.py:CLASS. The last fills up."
-_REVIEWED = 5
 MoveSeconds = Annotated[float, typer.Option(help="The time for each answer that needs a search.")]
 LogFile = Annotated[Path | None, typer.Option(help="Write every move to this CSV or .jsonl file.")]
 
@@ -58,9 +56,7 @@ def play(
     log: LogFile = None,
 ) -> None:
     """Play a game against bots, with hints on request and a review afterwards."""
-    from bluffsolve.analysis.arena import review as reviewing
-    from bluffsolve.analysis.arena.logs import Move
-    from bluffsolve.solver.budget import Watcher
+    from bluffsolve.analysis.arena.review import review_rows
     from bluffsolve.terminal import sit_down
 
     _check_log(log)
@@ -69,16 +65,8 @@ def play(
         adviser.prepare()
     rows = sit_down(adviser, seat, bots or ["equilibrium"], seed)
     _save_log(log, rows)
-    moves = {
-        Move("", seat, row.history, str(row.action)): [1, line]
-        for line, row in enumerate(rows, 1)
-        if row.seat == seat
-    }
-    if moves:
-        found = reviewing.review(
-            adviser, moves, _REVIEWED, Watcher(), lambda _, why: SituationError(why)
-        )
-        print(f"\n{replace(found, place='move')}")
+    if own := [row for row in rows if row.seat == seat]:
+        print(f"\n{review_rows(adviser, own)}")
 
 
 def review(

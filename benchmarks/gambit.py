@@ -11,6 +11,7 @@ from pathlib import Path
 import pygambit
 
 import bluffsolve as bs
+from bluffsolve.games.protocol import span
 
 
 def their_values(path: Path) -> tuple[list[float], float | None]:
@@ -33,7 +34,11 @@ def compare(path: Path, again: Path) -> str:
         solution = bs.solve(bs.load_game(path), max_seconds=0.5, tol=0, progress=False)
     except bs.BluffsolveError as error:
         if game is None or not game.is_perfect_recall:
-            return "refused by both" if game is None else "refused for imperfect recall, as Gambit has it"
+            return (
+                "refused by both"
+                if game is None
+                else "refused for imperfect recall, as Gambit has it"
+            )
         return f"REFUSED: {error}"
     if game is None:
         return "read by us alone"
@@ -45,7 +50,9 @@ def compare(path: Path, again: Path) -> str:
     uniform = bs.payoffs(solution, *[evenly] * solution.game.players)
     for paid, value in map(their_values, (path, again)):
         misses = [ours - theirs for ours, theirs in zip(uniform, paid, strict=True)]
-        if max(map(abs, [*misses, 0.0 if value is None else value - solution.value[0]])) > 1e-8:
+        if max(
+            map(abs, [*misses, 0.0 if value is None else value - solution.value[0]])
+        ) > 1e-9 * span(solution.game):
             return "DIFFERENT"
     return "the same uniform payoffs" if value is None else "the same value and uniform payoffs"
 

@@ -268,7 +268,12 @@ def export() -> None:
         _, loaded = alone(jobs.export, saved, None)
         (seconds, megabytes), peak = alone(jobs.export, saved, out)
         report("the real battle as JSON", f"{seconds:.0f} s, {megabytes:.0f} MB")
-        report("peak memory, over loading's", f"{peak:.0f} / {loaded:.0f} MB", "1.25", peak < 1.25 * loaded)
+        report(
+            "peak memory, over loading's",
+            f"{peak:.0f} / {loaded:.0f} MB",
+            "1.25",
+            peak < 1.25 * loaded,
+        )
         report("the JavaScript bot", jobs.javascript(out))
 
 

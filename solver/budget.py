@@ -40,6 +40,9 @@ class Budget:
         self._start = time.perf_counter()
         self._compiler = _CompilerClock(self.watcher)
         self._first_gap = self._gap = math.inf
+        self.trace: list[
+            tuple[float, float]
+        ] = []  # seconds and gaps, as the watcher has heard them
 
     @property
     def interrupted(self) -> bool:
@@ -52,6 +55,7 @@ class Budget:
         """Return a budget for part of the work: a share of the time left, and the same Ctrl-C."""
         part = copy.copy(self)
         part.tol, part.watcher = tol, watcher or Watcher()
+        part.trace = self.trace if watcher is self.watcher else []
         if share < 1 and self.max_seconds < math.inf:
             part.max_seconds = self.seconds + self.remaining * share
         return part
@@ -78,6 +82,7 @@ class Budget:
         """Tell the watcher how near the end is: by the clock, or by the gap on a log scale."""
         if gap is not None:
             self._gap = gap
+            self.trace += [(self.seconds, gap)] * math.isfinite(gap)
             self._first_gap = gap if self._first_gap == math.inf else self._first_gap
         done = self.seconds / self.max_seconds
         if 0 < self.tol < self._gap < math.inf:

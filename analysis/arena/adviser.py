@@ -1,7 +1,7 @@
 """Advice by seat and history, for any game, remembered for when it is asked again."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -28,8 +28,15 @@ _LISTED = 12
 
 
 class Adviser:
-    def __init__(self, subject: Game | Solution, request: Request, watcher: Watcher) -> None:
-        """The request's time is for one answer. A game is solved, by default, when first asked."""
+    def __init__(
+        self,
+        subject: Game | Solution,
+        request: Request,
+        watcher: Watcher,
+        solve_seconds: float | None = None,
+    ) -> None:
+        """The request's time is for one answer. A game is solved when it is first asked about."""
+        self._solve_seconds = solve_seconds
         self.game = subject.game if isinstance(subject, Solution) else subject
         self.qualities: set[str] = set()  # of the advice given so far
         self._subject, self.request, self._watcher = subject, request, watcher
@@ -37,7 +44,7 @@ class Adviser:
 
     def solution(self) -> Solution:
         if not isinstance(self._subject, Solution):
-            request = Request(seed=self.request.seed)
+            request = Request(max_seconds=self._solve_seconds, seed=self.request.seed)
             self._subject = solving.solve(self._subject, request, self._watcher)
         return self._subject
 
@@ -61,15 +68,13 @@ class Adviser:
         return {entry.action: entry.probability for entry in self.advise(seat, history).actions}
 
     def _advise(self, seat: int | None, history: str) -> Advice:
-        situation, request = situation_of(seat, history), self.request
+        return self.ask(situation_of(seat, history), self.request, BLUFF_THRESHOLD)
+
+    def ask(self, situation: Mapping[str, object], request: Request, threshold: float) -> Advice:
         if self._search:
-            advice = make_advice(
-                self.game, self._search.decide(situation, request), BLUFF_THRESHOLD
-            )
+            advice = make_advice(self.game, self._search.decide(situation, request), threshold)
         else:
-            advice = solving.recommend(
-                self.solution(), situation, BLUFF_THRESHOLD, request, Watcher()
-            )
+            advice = solving.recommend(self.solution(), situation, threshold, request, Watcher())
         self.qualities.add(advice.quality)
         return advice
 

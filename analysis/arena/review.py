@@ -1,18 +1,19 @@
 """Ranks the decisions of a log by the EV that they lost."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bluffsolve.analysis.advice import Advice
 from bluffsolve.analysis.arena.adviser import Adviser, situation_of, typed_action
-from bluffsolve.analysis.arena.logs import Log, Move
+from bluffsolve.analysis.arena.logs import Log, Move, Row
 from bluffsolve.analysis.text import amount, paragraph
 from bluffsolve.games.errors import BluffsolveError, SituationError
 from bluffsolve.games.protocol import Action, span
 from bluffsolve.solver.best_response import EXACT
 from bluffsolve.solver.budget import Watcher
 
+_DEAREST = 5
 Fault = Callable[[int, str], BluffsolveError]  # makes the error for a line whose move cannot be
 
 
@@ -111,3 +112,12 @@ def review(adviser: Adviser, log: Log, top: int, watcher: Watcher, fault: Fault)
     return Review(
         sorted(found, key=lambda entry: -entry.times * entry.ev_loss), span(adviser.game), top
     )
+
+
+def review_rows(adviser: Adviser, rows: Sequence[Row]) -> Review:
+    """Review the moves that a person has just made, numbered from 1."""
+    log = {
+        Move("", row.seat, row.history, str(row.action)): [1, n] for n, row in enumerate(rows, 1)
+    }
+    found = review(adviser, log, _DEAREST, Watcher(), lambda _, why: SituationError(why))
+    return replace(found, place="your move")

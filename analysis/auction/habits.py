@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,18 +63,21 @@ def observe(game: Auction, player: Player) -> Habits:
     for _ in range(_CARDS_PLAYED // (rules.length * rules.sources)):
         tallies.append(tally := Counter[str]())
         for before, action, after in play_game(game, [player] * rules.players, rng, rng):
-            tally.update(_counts(before, action, after))
-    figures: dict[str, tuple[float, float] | None] = {}
-    for name, (part, whole, *_) in _FIGURES.items():
-        above, below = (np.array([tally[key] for tally in tallies]) for key in (part, whole))
-        figures[name] = None
-        if below.any():  # games are independent, and the moves within one are not
-            ratio = float(above.sum() / below.sum())
-            figures[name] = ratio, float(1.96 * np.linalg.norm(above - ratio * below) / below.sum())
+            tally.update(counts_of(before, action, after))
+    figures = {name: ratio_of(tallies, part, whole) for name, (part, whole, *_) in _FIGURES.items()}
     return Habits(len(tallies), figures)
 
 
-def _counts(before: Playing, action: Action, after: Playing) -> dict[str, int]:
+def ratio_of(tallies: Sequence[Counter[str]], part: str, whole: str) -> tuple[float, float] | None:
+    """Return one count over another, with its margin. Games are independent, and moves are not."""
+    above, below = (np.array([tally[key] for tally in tallies]) for key in (part, whole))
+    if not below.any():
+        return None
+    ratio = float(above.sum() / below.sum())
+    return ratio, float(1.96 * np.linalg.norm(above - ratio * below) / below.sum())
+
+
+def counts_of(before: Playing, action: Action, after: Playing) -> dict[str, int]:
     table, rules, counts = before.table, before.table.rules, dict[str, int]()
     if table.due is Due.OFFERS:
         holds = rules.offer_holds(rules.names.index(action))

@@ -81,13 +81,13 @@ class GuessPlay:
     ) -> None:
         """`sure` has each seat's payoffs by (a, b, g, h), with all that follows at its least."""
         self.rules, self.guesses, self._guessing, self._gap = rules, guesses, guessing, gap
-        self._sure, self._expected = sure, (sure[0] - sure[1]) / 2
+        self._sure, self.expected = sure, (sure[0] - sure[1]) / 2
         self._places = {value: place for place, value in enumerate(rules.counts)}
 
     def value_of(self, cards: Sequence[int], guesses: Sequence[int]) -> float:
         """Return what seat 0 expects after both guesses."""
         at = *(self._places[card] for card in cards), *(g - self.rules.guesses[0] for g in guesses)
-        return self.rules.stake * float(self._expected[at])
+        return self.rules.stake * float(self.expected[at])
 
     def read_and_decide(self, keywords: Mapping[str, object]) -> Decision:
         """Decide as if this were the first battle, in which seat 0 guesses first."""
@@ -101,7 +101,7 @@ class GuessPlay:
         prior = self.guesses.deals[card] / self.guesses.deals[card].sum()
         if situation.seat == 0:
             beliefs, probabilities = prior, first.first[card].copy()
-            values = np.einsum("b,bgh,bgh->g", beliefs, second.second, self._expected[card])
+            values = np.einsum("b,bgh,bgh->g", beliefs, second.second, self.expected[card])
             sure = self._sure[0][card, prior > 0]
             worst = np.where(legal, sure, np.inf).min(axis=2).T.copy()
             best = np.where(legal, sure, -np.inf).max(axis=2).T.copy()
@@ -113,7 +113,7 @@ class GuessPlay:
                 notes.append(_SLIP.format(guess=situation.guesses[0]))
             beliefs = beliefs / beliefs.sum()
             probabilities = second.second[card, guess, legal[guess]]
-            values = -beliefs @ self._expected[:, card, guess, legal[guess]]
+            values = -beliefs @ self.expected[:, card, guess, legal[guess]]
             worst = best = self._sure[1][prior > 0, card, guess][:, legal[guess]].T.copy()
         drop_dominated(worst, best, values, probabilities)
         actions = rules.legal_guesses(situation.guesses)

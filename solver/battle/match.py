@@ -70,10 +70,12 @@ def solve_match(
 
     while True:
         part = budget.part(war_tol, _WAR_SHARE, budget.watcher)
+        part.trace = []  # a war's gap is not the match's
         before, plans = plans, solve_war(battle, (), method, part, seed, plans)
         began = budget.seconds
         found = _induct(rules, plans, budget)
         best = best if best and gap(best) <= gap(found) else found
+        budget.report("battles", rules.stake * gap(best))
         hopeless = plans == before or budget.remaining < 2 * (budget.seconds - began)
         if gap(best) <= tol or hopeless or budget.spent:
             return best

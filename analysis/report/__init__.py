@@ -1,0 +1,1 @@
+"""A solution as plots, and as one HTML page."""

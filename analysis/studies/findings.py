@@ -1,0 +1,160 @@
+"""What a study is, what it finds, and how that is shown."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bluffsolve.analysis import solving
+from bluffsolve.analysis.export.exporting import write_text
+from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.text import paragraph, table
+from bluffsolve.games.protocol import Game
+from bluffsolve.games.values import read, whole
+from bluffsolve.solver.budget import Budget, Watcher
+from bluffsolve.solver.sampling import half_width
+from bluffsolve.solver.workers import working
+
+T = TypeVar("T")
+PERCENT = "%"
+
+
+@dataclass(frozen=True)
+class Finding:
+    label: str
+    value: float
+    low: float
+    high: float
+    unit: str
+    quality: str
+    game: str
+    real: bool  # or a reduction
+
+
+class Setting(NamedTuple):
+    """The game in which something is found."""
+
+    game: Game
+    real: bool
+
+    def finding(
+        self, label: str, unit: str, value: float, error: float, quality: str = "estimated"
+    ) -> Finding:
+        return self.between(label, unit, value, (value - error, value + error), quality)
+
+    def between(
+        self, label: str, unit: str, value: float, ends: Sequence[float], quality: str
+    ) -> Finding:
+        """A share is given as such, and shown in per cent."""
+        three = np.array([value, *ends]) + 0.0
+        value, low, high = (100 * three.clip(0, 1) if unit == PERCENT else three).tolist()
+        return Finding(label, value, low, high, unit, quality, repr(self.game), self.real)
+
+    def mean(self, label: str, unit: str, samples: ArrayLike, allowance: float = 0.0) -> Finding:
+        found = np.asarray(samples, dtype=np.float64)
+        # Samples that are all alike do not show that nothing else can happen: the rule of three.
+        unseen = 3 / len(found) * (unit == PERCENT and not np.ptp(found))
+        return self.finding(
+            label, unit, float(found.mean()), half_width(found) + allowance + unseen
+        )
+
+
+@dataclass
+class Lab:
+    """What the studies of one run share."""
+
+    seed: int
+    quick: bool
+    watcher: Watcher
+    _kept: dict[Hashable, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        read("seed", self.seed, whole(0))
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key not in self._kept:
+            self._kept[key] = work()
+        kept: T = self._kept[key]
+        return kept
+
+    def solve(self, game: Game, tol: float, method: str = "auto") -> Solution:
+        request = Request(method=method, tol=tol, seed=self.seed)
+
+        def solved() -> Solution:
+            if not (solution := solving.solve(game, request, self.watcher)).converged:
+                raise KeyboardInterrupt  # nothing else stops a solve that has no time limit
+            return solution
+
+        return self.once(("solution", repr(game)), solved)
+
+    def each(self, stage: str, count: int, job: Callable[[int], T]) -> list[T]:
+        """Do a job for each number below `count`, on all cores."""
+        budget = Budget(watcher=self.watcher)
+        with budget.running(), working(budget, stage) as workers:
+            return workers.map(job, range(count))
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    question: str
+    work: Callable[[Lab], Iterable[Finding]]  # its docstring is the method
+
+    def run(self, lab: Lab) -> "Answer":
+        return Answer(self, lab.seed, [*self.work(lab)])
+
+
+@dataclass(frozen=True)
+class Answer:
+    study: Study
+    seed: int
+    findings: list[Finding]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.study.name,
+            "question": self.study.question,
+            "method": " ".join((self.study.work.__doc__ or "").split()),
+            "seed": self.seed,
+            "findings": [*map(asdict, self.findings)],
+        }
+
+    def __str__(self) -> str:
+        games = defaultdict[str, list[list[str]]](list)
+        for found in self.findings:
+            value, low, high = (
+                f"{round(x, 4) + 0.0:.3g}" for x in (found.value, found.low, found.high)
+            )
+            title = f"{'The real game' if found.real else 'A reduction'}: {found.game}"
+            games[title].append([found.label, value, f"{low} to {high}", found.unit, found.quality])
+        tables = [
+            f"{paragraph(title)}\n" + table(("", "value", "interval", "unit", ""), rows, (0, 3, 4))
+            for title, rows in games.items()
+        ]
+        return "\n\n".join(
+            [
+                self.study.question,
+                *tables,
+                paragraph(f"Method, with seed {self.seed}: {self.to_dict()['method']}"),
+            ]
+        )
+
+    def plot(self, path: Path) -> None:
+        from bluffsolve.analysis.report.plots import intervals, svg_of
+
+        groups = defaultdict[str, list[tuple[str, float, float, float]]](list)
+        for found in self.findings:
+            groups[found.unit].append(
+                (
+                    found.label + " (reduction)" * (not found.real),
+                    found.value,
+                    found.low,
+                    found.high,
+                )
+            )
+        write_text(path, [svg_of(intervals({**groups}))])

@@ -1,0 +1,1 @@
+"""The table in the browser, and advice for bots over HTTP."""

@@ -1,0 +1,15 @@
+"""What a server refuses. docs/server.md states each limit."""
+
+from bluffsolve.games.errors import BluffsolveError
+
+MOST_BYTES = 65_536  # of a request's body
+MOST_TABLES, IDLE_SECONDS = 100, 3600.0  # a table idle for so long gives way to a new one
+MOST_SECONDS = 10.0  # for one answer
+MOST_WAITING = 8  # requests for advice, hints and reviews at a time
+MOST_NAME = 24
+
+
+class RefusalError(BluffsolveError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
