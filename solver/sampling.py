@@ -1,7 +1,8 @@
 """Draws samples on all cores until their mean is good enough, or the budget is spent."""
 
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,6 +21,15 @@ def half_width(samples: Floats) -> float:
 
     spread = float(samples.std(0, ddof=1).max() / np.sqrt(len(samples)))
     return spread * float(stdtrit(len(samples) - 1, (1 + CONFIDENCE) / 2))
+
+
+def ratio_of(tallies: Sequence[Counter[str]], part: str, whole: str) -> tuple[float, float] | None:
+    """Return one count over another, with its margin. Games are independent, and moves are not."""
+    above, below = (np.array([tally[key] for tally in tallies]) for key in (part, whole))
+    if not below.any():
+        return None
+    ratio = float(above.sum() / below.sum())
+    return ratio, float(1.96 * np.linalg.norm(above - ratio * below) / below.sum())
 
 
 def stacked(found: dict[int, Floats]) -> Floats:

@@ -54,7 +54,11 @@ def step(page):
 
 
 def test_two_people_play_by_a_link(browser, address, tmp_path):
-    with visiting(browser) as host, visiting(browser, viewport=PHONE) as guest, visiting(browser) as late:
+    with (
+        visiting(browser) as host,
+        visiting(browser, viewport=PHONE) as guest,
+        visiting(browser) as late,
+    ):
         sit(host, address, "battle", "person", "<b>Al</b>")
         expect(host.locator("#status")).to_contain_text("Waiting for 1 more")
         for page in (guest, late):

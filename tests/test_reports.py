@@ -10,14 +10,21 @@ import bluffsolve as bs
 
 
 def lines_of(path):
-    return json.loads(re.search('application/json">(.*?)</script>', Path(path).read_text("utf-8"))[1])
+    return json.loads(
+        re.search('application/json">(.*?)</script>', Path(path).read_text("utf-8"))[1]
+    )
 
 
 def test_the_maps_hold_the_advice_and_mark_its_bluffs():
-    solution = bs.solve(bidding_war(battles=1, draws="independent", deck=[1, 2, 6, 7] * 2, max_bids=3))
+    solution = bs.solve(
+        bidding_war(battles=1, draws="independent", deck=[1, 2, 6, 7] * 2, max_bids=3)
+    )
     figures = bs.figures(solution)
     entries = [solution.recommend(card=card).actions for card in (1, 2, 6, 7)]
-    for name, measure in (("strategy_0", lambda e: 100 * e.probability), ("costs_0", lambda e: e.ev_loss)):
+    for name, measure in (
+        ("strategy_0", lambda e: 100 * e.probability),
+        ("costs_0", lambda e: e.ev_loss),
+    ):
         drawn = figures[name].axes[0].collections[0].get_array()
         assert drawn.data == pytest.approx(np.array([[*map(measure, row)] for row in entries]))
     marked = {patch.get_gid() for patch in figures["strategy_0"].axes[0].patches}
@@ -45,8 +52,12 @@ def test_a_small_game_is_there_whole(run):
     def value(node):
         if "paid" in node:
             return node["paid"][0]
-        moves = node.get("dealt") or {str(n): a for n, a in enumerate(lines["decisions"][node["asked"]]["actions"])}
-        return sum(moves[at][1] * value(lines["nodes"][child]) for at, child in node["next"].items())
+        moves = node.get("dealt") or {
+            str(n): a for n, a in enumerate(lines["decisions"][node["asked"]]["actions"])
+        }
+        return sum(
+            moves[at][1] * value(lines["nodes"][child]) for at, child in node["next"].items()
+        )
 
     assert (len(lines["nodes"]), value(lines["nodes"][0])) == (58, pytest.approx(-1 / 18, abs=1e-3))
     assert "End it in .html" in run("report felix --out felix.bluff")[2]

@@ -45,7 +45,10 @@ def test_the_manuals_question_gets_the_librarys_advice(client):
     page = (Path(__file__).parent.parent / "docs/server.md").read_text("utf-8")
     path, body = re.search(r"curl localhost:8000(\S+).*?-d '(.*?)'", page, re.S).groups()
     found = client.post(path, json=json.loads(body)).json()
-    assert found == bs.solve(BATTLE, max_seconds=0.3).recommend(**json.loads(body)["situation"]).to_dict()
+    assert (
+        found
+        == bs.solve(BATTLE, max_seconds=0.3).recommend(**json.loads(body)["situation"]).to_dict()
+    )
     described = client.get("/openapi.json").json()
     assert set(described["components"]["schemas"]["Advised"]["properties"]) == set(found)
 
@@ -61,29 +64,45 @@ def test_a_seat_needs_its_own_token(client):
         assert client.get(path, headers=wrong).status_code == 403
     assert token not in client.get(path, headers=host).text
     early = [client.get(f"{path}/{what}", headers=guest).status_code for what in ("hint", "review")]
-    assert [*early, client.post(f"{path}/moves", json=guess, headers=guest).status_code] == [409] * 3
-    assert client.post(f"{path}/moves", json=guess | {"action": 99}, headers=host).status_code == 400
+    assert [*early, client.post(f"{path}/moves", json=guess, headers=guest).status_code] == [
+        409
+    ] * 3
+    assert (
+        client.post(f"{path}/moves", json=guess | {"action": 99}, headers=host).status_code == 400
+    )
     assert client.post(f"{path}/moves", json=guess, headers=host).json()["acting"] == 1
-    assert client.post(f"{path}/moves", json=guess | {"action": 2}, headers=guest).status_code == 409
+    assert (
+        client.post(f"{path}/moves", json=guess | {"action": 2}, headers=guest).status_code == 409
+    )
 
 
 def other_cards(game, state, seat, rng):
     """Return a state that a seat cannot tell from this one."""
     if isinstance(state, Guessing):
-        cards = [card if s == seat else rng.randint(1, 10) for s, card in enumerate(state.battle.cards)]
+        cards = [
+            card if s == seat else rng.randint(1, 10) for s, card in enumerate(state.battle.cards)
+        ]
         return replace(state, battle=replace(state.battle, cards=tuple(cards)))
     if isinstance(state, Bidding):
-        hands = [h if s == seat else (3, 4) for s, h in zip(state.fighters, state.hands, strict=True)]
+        hands = [
+            h if s == seat else (3, 4) for s, h in zip(state.fighters, state.hands, strict=True)
+        ]
         return replace(state, hands=tuple(hands))
     if game.name == "dream_poker":
-        return replace(state, sealed=("??",) * len(state.sealed)) if hasattr(state, "sealed") else state
+        return (
+            replace(state, sealed=("??",) * len(state.sealed))
+            if hasattr(state, "sealed")
+            else state
+        )
     said = {"history": state.information_state_string(seat), "seat": seat}
     view = read_situation(game.notation, said).view
     *_, (twin, _) = _way_to(view, possible_deals(view, 1, rng.randrange(99))[0][0])
     return twin
 
 
-@pytest.mark.parametrize("key", ["bidding_war", "bidding_war_3", "dream_poker_3", "cabernet", "felix", "felix_2"])
+@pytest.mark.parametrize(
+    "key", ["bidding_war", "bidding_war_3", "dream_poker_3", "cabernet", "felix", "felix_2"]
+)
 def test_a_view_does_not_depend_on_what_the_seat_cannot_see(key):
     game, rng = usual_games()[key][1], random.Random(3)
     names, told = [*"ABCD"], []

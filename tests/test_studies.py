@@ -20,12 +20,19 @@ def test_every_study_has_intervals_and_admits_its_reduction(run):
     assert [answer["name"] for answer in answers] == [*STUDIES]
     for answer in answers:
         assert answer["findings"]
-        assert all(f["low"] - 1e-9 <= f["value"] <= f["high"] + 1e-9 and not f["real"] for f in answer["findings"])
-        assert f"plots/{answer['name']}.svg" in (Path(__file__).parent.parent / "docs/studies.md").read_text("utf-8")
+        assert all(
+            f["low"] - 1e-9 <= f["value"] <= f["high"] + 1e-9 and not f["real"]
+            for f in answer["findings"]
+        )
+        assert f"plots/{answer['name']}.svg" in (
+            Path(__file__).parent.parent / "docs/studies.md"
+        ).read_text("utf-8")
 
 
 def test_a_seed_repeats_a_study(run):
-    first, again, other = (run(f"study reading Card_Matching --quick --seed {seed} --plots .")[1] for seed in (1, 1, 2))
+    first, again, other = (
+        run(f"study reading Card_Matching --quick --seed {seed} --plots .")[1] for seed in (1, 1, 2)
+    )
     assert first == again != other.replace("seed 2", "seed 1")
     assert Path("reading.svg").read_text().startswith("<svg")
     assert "Did you mean 'veto'" in run("study vetos")[2]
@@ -38,12 +45,19 @@ def test_the_best_habit_is_that_of_brute_force():
     def kept(habit):
         return battle.replies(np.eye(19)[[*habit]]).min(2).sum()
 
-    assert kept(bidding_war._best_habit(battle)) == pytest.approx(max(map(kept, product(range(19), repeat=3))))
+    assert kept(bidding_war._best_habit(battle)) == pytest.approx(
+        max(map(kept, product(range(19), repeat=3)))
+    )
 
 
 def test_the_losses_of_played_hands_add_up_to_the_trees():
     game = poker(ranks="23", hand_size=2, hands="2s3h/2c3d", rounds=2, vetoes=0)
     valuer, hands = poker_lab.Valuer(game.rules, 0), game.rules.deal(None)
-    lost = [poker_lab.play_hand(valuer, hands, {0: poker_lab.at_random}, str(n)).lost for n in range(400)]
-    assert np.mean(lost) == pytest.approx(bs.score(bs.solve(game), evenly, 0).loss, abs=4 * np.std(lost) / 20)
+    lost = [
+        poker_lab.play_hand(valuer, hands, {0: poker_lab.at_random}, str(n)).lost
+        for n in range(400)
+    ]
+    assert np.mean(lost) == pytest.approx(
+        bs.score(bs.solve(game), evenly, 0).loss, abs=4 * np.std(lost) / 20
+    )
     assert np.mean(lost) > 0.1

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.table import Due
 from bluffsolve.games.protocol import Action
+from bluffsolve.solver.sampling import ratio_of
 
 _CARDS_PLAYED, _LOTS_SAMPLED = 12_000, 200
 # Each figure is one count over another, with the words for it and whether it is a share.
@@ -66,15 +66,6 @@ def observe(game: Auction, player: Player) -> Habits:
             tally.update(counts_of(before, action, after))
     figures = {name: ratio_of(tallies, part, whole) for name, (part, whole, *_) in _FIGURES.items()}
     return Habits(len(tallies), figures)
-
-
-def ratio_of(tallies: Sequence[Counter[str]], part: str, whole: str) -> tuple[float, float] | None:
-    """Return one count over another, with its margin. Games are independent, and moves are not."""
-    above, below = (np.array([tally[key] for tally in tallies]) for key in (part, whole))
-    if not below.any():
-        return None
-    ratio = float(above.sum() / below.sum())
-    return ratio, float(1.96 * np.linalg.norm(above - ratio * below) / below.sum())
 
 
 def counts_of(before: Playing, action: Action, after: Playing) -> dict[str, int]:

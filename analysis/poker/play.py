@@ -61,11 +61,18 @@ def successors(state: Deciding) -> list[Position]:
     return Bids(rules, position.hands).successors(position, state.turned) + vetoed
 
 
-def decide(found: Situation, appraisal: Appraisal) -> Decision:
-    """Solve a decision, given what each of its `successors` is worth."""
+def solve_bids(state: Deciding, appraisal: Appraisal) -> BidPlay:
+    bids = Bids(state.rules, state.position.hands)
+    return bids.solve(appraisal.worths[: len(bids.outcomes)])
+
+
+def decide(found: Situation, appraisal: Appraisal, solved: BidPlay | None = None) -> Decision:
+    """Solve a decision, given what each of its `successors` is worth, and perhaps its bids."""
     state, rules = found.state, found.state.rules
-    bids, side = Bids(rules, state.position.hands), rules.sides.index(rules.side_of[found.seat])
-    play = bids.solve(appraisal.worths[: len(bids.outcomes)])
+    play, side = (
+        solved or solve_bids(state, appraisal),
+        rules.sides.index(rules.side_of[found.seat]),
+    )
 
     def decision(at: Deciding, mix: Floats, values: Floats, worth: Worth) -> Decision:
         actions = at.legal_actions()

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bluffsolve.analysis.poker.play import decide, successors
+from bluffsolve.analysis.advice import Decision
+from bluffsolve.analysis.poker.play import decide, solve_bids, successors
 from bluffsolve.games.base_state import BaseState
 from bluffsolve.games.dream_poker.history import replay
 from bluffsolve.games.dream_poker.position import Position
@@ -47,7 +48,7 @@ class RoundGame(Game):
     def __init__(self, root: Deciding, appraisal: Appraisal) -> None:
         """`appraisal` is of the root's `successors`."""
         self.name, self.players = "dream_poker round", root.rules.players
-        self._root, self.appraisal = root, appraisal
+        self._root, self.appraisal, self._bids = root, appraisal, solve_bids(root, appraisal)
         self._worths = dict(zip(successors(root), appraisal.worths.tolist(), strict=True))
 
     def __repr__(self) -> str:
@@ -64,8 +65,10 @@ class RoundGame(Game):
         return None
 
     def advised(self, at: _OnOneCard) -> Floats:
-        state = at.inner
-        assert not isinstance(state, Turning)
+        assert not isinstance(at.inner, Turning)
+        return self.decide(at.inner).probabilities
+
+    def decide(self, state: Deciding) -> Decision:
         seat = state.askers[0] if isinstance(state, Asking) else state.current_player()
         worths = np.array([self._worths[position] for position in successors(state)])
-        return decide(Situation(state, seat, (0, 0), ()), Appraisal(worths)).probabilities
+        return decide(Situation(state, seat, (0, 0), ()), Appraisal(worths), self._bids)

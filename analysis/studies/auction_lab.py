@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.arena.games import Player, play_game
-from bluffsolve.analysis.auction.habits import counts_of, ratio_of
+from bluffsolve.analysis.auction.habits import counts_of
 from bluffsolve.analysis.auction.play import AuctionPlay
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.studies.findings import Finding, Lab, Setting
@@ -21,6 +21,7 @@ from bluffsolve.games.felix.table import FelixTable
 from bluffsolve.games.protocol import Action
 from bluffsolve.solver.auction.training import Training, train
 from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.sampling import ratio_of
 from bluffsolve.solver.workers import working
 
 TRAININGS, ITERATIONS = 5, 600

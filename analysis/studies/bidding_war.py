@@ -1,22 +1,38 @@
 """Studies of Bidding War."""
 
+import random
+from collections import Counter, deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bluffsolve.analysis.advice import ActionAdvice
+from bluffsolve.analysis.arena.adviser import Adviser, advice_at
+from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.battle.play import BattlePlay
 from bluffsolve.analysis.opponents.bluffing import bluffing
 from bluffsolve.analysis.opponents.field import field_of
 from bluffsolve.analysis.opponents.scores import score
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.studies.findings import PERCENT, Finding, Lab, Setting
 from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.rules import CALL
+from bluffsolve.games.bidding_war.state import Bidding
+from bluffsolve.games.protocol import Action
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.budget import Watcher
+from bluffsolve.solver.sampling import ratio_of
 
 CARDS = "cards"
 _PRIOR = 1.0  # guesses, for each card
+_WAR_HANDS = {
+    "anything": range(21),
+    "2 to 8": range(9),
+    "9 to 14": range(9, 15),
+    "15 to 20": range(15, 21),
+}
 _WATCHED = (5, 10, 20, 40, 80)
 
 
@@ -158,7 +174,8 @@ def reading(lab: Lab) -> Iterator[Finding]:
 def bluffs(lab: Lab) -> Iterator[Finding]:
     """A bluff is a guess that one's own card makes under 5% likely. A price is the value lost when
     bluffs are forbidden. A seat's interval is the range over all its equilibrium strategies, by LP,
-    and a card's over the first guesser's. Wars keep their solved values, bluffs and all."""
+    and a card's over the first guesser's. Wars keep their solved values, bluffs and all.
+    Their rates are sampled from this one solution."""
     battle = _battle(lab)
     for seat, name in enumerate(("first", "second")):
         found = bluffing(battle.solution, seat)
@@ -175,10 +192,29 @@ def bluffs(lab: Lab) -> Iterator[Finding]:
         yield _ranged(
             battle, f"first guesses that are bluffs, holding {card}", *_range(battle, card, marked)
         )
-    if rate := battle.solution.to_dict()["war_bluff_rate"]:
-        yield battle.at.between(
-            "war bids that are bluffs, in this solution", PERCENT, rate, (rate, rate), "estimated"
-        )
+    yield from _war_bluffs(lab, battle)
+
+
+def _war_bluffs(lab: Lab, battle: _Battle) -> Iterator[Finding]:
+    adviser, rng = Adviser(battle.solution, Request(), Watcher()), random.Random(lab.seed)
+    tallies: list[Counter[str]] = []
+
+    def player(state: Any, dice: random.Random) -> Action:
+        advice = advice_at(adviser, state)
+        action = advice.sample(dice)
+        if isinstance(state, Bidding) and action != CALL:
+            held = sum(state.hands[len(state.bids) % 2])
+            bluff = any(entry.bluff and entry.action == action for entry in advice.actions)
+            for hands in (name for name, sums in _WAR_HANDS.items() if held in sums):
+                tallies[-1].update({hands: 1, f"bluffs {hands}": bluff})
+        return action
+
+    for _ in range(300 if lab.quick else 100_000):
+        tallies.append(Counter[str]())
+        deque(play_game(adviser.game, [player] * 2, rng, rng), 0)
+    for hands in _WAR_HANDS:
+        if found := ratio_of(tallies, f"bluffs {hands}", hands):
+            yield battle.at.finding(f"war bids that are bluffs, holding {hands}", PERCENT, *found)
 
 
 def _ranged(battle: _Battle, label: str, value: float, low: float, high: float) -> Finding:

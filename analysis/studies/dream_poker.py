@@ -24,7 +24,7 @@ class _Table:
     """One variant, and seeded deals that are the same in every variant with as many players."""
 
     def __init__(self, lab: Lab, real: bool, **params: Any) -> None:
-        short = 1 if lab.quick or params.get("players", 2) > 2 else 3
+        short = 1 if lab.quick or params.get("players", 2) > 2 else 2
         game = DreamPoker(**params, rounds=5 if real else short)
         self.lab, self.rules, self.at = lab, game.rules, Setting(game, real)
         self.allowance = Valuer(game.rules, 0).allowance(game.rules.start(self.deal(0)))
@@ -69,7 +69,7 @@ def _squares(table: _Table) -> Floats:
         first = valuer.values(start)[0, 0]
         return float(first * (valuer.values(start)[0, 0] if table.allowance else first))
 
-    return np.array(table.each("squaring values", 1000 if table.at.real else 400, square))
+    return np.array(table.each("squaring values", 300, square))
 
 
 def _deal_share(table: _Table, label: str) -> Finding:
@@ -79,7 +79,7 @@ def _deal_share(table: _Table, label: str) -> Finding:
 
 
 def _edge(table: _Table, habit: Habit, name: str) -> Finding:
-    pairs = table.hands_against(habit, 150 if table.at.real else 40)
+    pairs = table.hands_against(habit, 100 if table.at.real else 400)
     if table.at.real:
         edges = [-(first.payoffs[0] + second.payoffs[1]) / 2 for first, second in pairs]
     else:
@@ -134,7 +134,7 @@ def royal_flushes(lab: Lab) -> Iterator[Finding]:
             yield table.at.mean(
                 f"the flush wins: {name}",
                 PERCENT,
-                table.each(name, 100, chance),
+                table.each(name, 60, chance),
                 table.allowance / 2,
             )
 
@@ -142,7 +142,7 @@ def royal_flushes(lab: Lab) -> Iterator[Finding]:
 def veto(lab: Lab) -> Iterator[Finding]:
     """One seat has a veto and the other has none, and each deal is valued from both seats."""
     for table in _tables(lab, vetoes=[1, 0]):
-        gains, bias = 50 * table.by_seat(400)[:, 0], 50 * table.allowance * bias_kept(table.rules)
+        gains, bias = 50 * table.by_seat(300)[:, 0], 50 * table.allowance * bias_kept(table.rules)
         yield table.at.mean("what the only veto adds", POINTS, gains, bias)
 
 
@@ -161,7 +161,7 @@ def _stalemates(table: _Table) -> Finding:
     def played(valuer: Valuer, number: int) -> Hand:
         return play_hand(valuer, table.deal(number), {}, f"{table.lab.seed} {number} deck")
 
-    hands = table.each("playing", 200, played)
+    hands = table.each("playing", 100 if table.at.real else 400, played)
     rates = [hand.stalemates / hand.biddings for hand in hands if hand.biddings]
     return table.at.mean(f"{table.rules.players} players: stalemates", PERCENT, rates)
 
@@ -191,7 +191,7 @@ def more_players(lab: Lab) -> Iterator[Finding]:
                     _random_stalemates(apart.rules, lab.seed),
                 )
             yield _stalemates(apart)
-            values, bias = points * apart.by_seat(100), points * apart.allowance
+            values, bias = points * apart.by_seat(300), points * apart.allowance
             for seat in (0, seats - 1):
                 yield apart.at.mean(
                     f"{seats} players: the edge of seat {seat}",
@@ -199,7 +199,7 @@ def more_players(lab: Lab) -> Iterator[Finding]:
                     values[:, seat],
                     bias * bias_kept(apart.rules),
                 )
-            gains = (points * team.by_seat(100) - values)[:, :2].sum(1)
+            gains = (points * team.by_seat(300) - values)[:, :2].sum(1)
             yield team.at.mean(
                 f"{seats} players: a coalition of two gains",
                 POINTS,

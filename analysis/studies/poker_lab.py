@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bluffsolve.analysis.poker.play import decide, successors
+from bluffsolve.analysis.poker.play import successors
+from bluffsolve.analysis.poker.round_game import RoundGame
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in
 from bluffsolve.games.dream_poker.position import PASS, REPLACE, Position
 from bluffsolve.games.dream_poker.ranking import strength
 from bluffsolve.games.dream_poker.rules import Rules
-from bluffsolve.games.dream_poker.situation import Situation
 from bluffsolve.games.dream_poker.state import Asking, Bidding, Deciding, Turning, dealt
 from bluffsolve.games.protocol import TERMINAL
 from bluffsolve.solver.arrays import Floats
@@ -36,9 +36,7 @@ class Valuer:
     def is_exact(self, position: Position) -> bool:
         if self.rules.players > 2:
             return position.rounds_left <= 1
-        return position.rounds_left <= (
-            3 if self.rules.rounds <= 3 or not any(position.vetoes) else 2
-        )
+        return position.rounds_left <= (2 if any(position.vetoes) else 3)
 
     def allowance(self, position: Position) -> float:
         if self.is_exact(position):
@@ -83,14 +81,8 @@ def play_hand(valuer: Valuer, hands: Sequence[int], habits: dict[int, Habit], se
     while state.current_player() != TERMINAL:
         if isinstance(state, Turning):
             state = state.child(NAMES[deck.pop()])
-            worths = dict(
-                zip(later := successors(state), np.tile(valuer.values(later, 3), 2), strict=True)
-            )
-        seat, appraisal = (
-            state.current_player(),
-            Appraisal(np.array([worths[p] for p in successors(state)])),
-        )
-        found = decide(Situation(state, seat, (0, 0), ()), appraisal)
+            card = RoundGame(state, Appraisal(np.tile(valuer.values(successors(state), 3), 2)))
+        seat, found = state.current_player(), card.decide(state)
         if seat in habits:
             action = habits[seat](state, rng)
             lost += float(found.values.max() - found.values[found.actions.index(action)])

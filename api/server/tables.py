@@ -33,9 +33,7 @@ class Table:
         self.offer, self.invite, self.used = offer, secrets.token_urlsafe(16), time.monotonic()
         self._rng, self._pool, self._lock = rng, bots, threading.RLock()
         self._bots = {s: make_bot(kind, offer) for s, kind in enumerate(kinds) if kind != PERSON}
-        self._names = [
-            f"Seat {s}" if k == PERSON else f"Bot {s}" for s, k in enumerate(kinds)
-        ]
+        self._names = [f"Seat {s}" if k == PERSON else f"Bot {s}" for s, k in enumerate(kinds)]
         self._free, self._tokens = [s for s, k in enumerate(kinds) if k == PERSON], dict[int, str]()
         self._told: dict[int, list[str]] = {seat: [] for seat in self._free}
         self._rows: list[Row] = []
