@@ -29,6 +29,8 @@ class Lines:
         self._adviser, self._rng = adviser, random.Random(seed)
         self._nodes, self._asked = list[_Node](), dict[tuple[int, str], int]()
         self._decisions: list[dict[str, Any]] = []
+        # Where each answer needs a search, a few deals with several lines beat many with one.
+        self._by_chance = 0.0 if adviser.solution().basis else _WIDENING
         root = self._node(adviser.game.new_initial_state())
         while not (root.whole or len(self._nodes) > MOST_NODES or len(self._asked) > MOST_ASKED):
             self._play(root)
@@ -82,9 +84,10 @@ class Lines:
                 for at, (_, chance) in enumerate(node.moves)
             }
             known = [at for at, child in node.children.items() if not child.whole]
+            widening = self._by_chance if node.asked < 0 else _WIDENING
             new = [at for at in weights if at not in node.children]
             places = (
-                new if new and (not known or len(node.children) < node.visits**_WIDENING) else known
+                new if new and (not known or len(node.children) < node.visits**widening) else known
             )
             [at] = self._rng.choices(places, [weights[place] for place in places])
             if at not in node.children:

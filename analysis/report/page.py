@@ -16,7 +16,7 @@ from bluffsolve.analysis.opponents.field import check_solution
 from bluffsolve.analysis.report import plots
 from bluffsolve.analysis.report.lines import Lines
 from bluffsolve.analysis.report.panels import Panel, panels_of
-from bluffsolve.analysis.report.verdict import unit_of, verdicts
+from bluffsolve.analysis.report.verdict import is_for_the_win, unit_of, verdicts
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError
@@ -57,7 +57,8 @@ def _figures(solution: Solution, panels: list[Panel]) -> dict[str, Figure]:
 def _about(game: Game) -> str:
     if game.name not in _TITLES:
         return f"A game for {game.players}."
-    return "The real game." if repr(game) == f"{game.name}()" else f"With these rules: {game!r}"
+    rules = "The real game." if repr(game) == f"{game.name}()" else f"With these rules: {game!r}."
+    return rules + " A win counts 1 point." * is_for_the_win(game)
 
 
 def check_page(path: Path) -> None:

@@ -136,6 +136,10 @@ def _columns(entries: Iterable[ActionAdvice]) -> list[str]:
     weights: dict[str, float] = {}
     for entry in entries:
         weights[entry.label] = weights.get(entry.label, 0.0) + entry.probability
+    if all(label.isdecimal() and len(label) < 4 for label in weights):  # show the barred ones too
+        numbers = range(min(map(int, weights)), max(map(int, weights)) + 1)
+        if len(numbers) <= _MOST_COLUMNS and set(weights) <= set(map(str, numbers)):
+            return [*map(str, numbers)]
     kept = set(sorted(weights, key=lambda label: -weights[label])[:_MOST_COLUMNS])
     return [label for label in weights if label in kept]
 
@@ -161,7 +165,9 @@ def convergence(solution: Solution) -> Figure:
         xlim=(0, None),
     )
     axes.yaxis.set_major_formatter("{x:.3g}")
-    axes.yaxis.set_minor_formatter("{x:.2g}" if gaps.max() < 10 * max(gaps.min(), floor) else "")
+    axes.yaxis.set_minor_formatter("")
+    ends = np.log10(np.maximum([gaps.min(), gaps.max()], floor))
+    axes.set_ylim(10 ** np.floor(ends[0] - 0.1), 10 ** np.ceil(ends[1] + 0.1))
     return figure
 
 
@@ -180,7 +186,10 @@ def bounds(solution: Solution) -> Figure:
         if solution.basis
         else "if all play so"
     )
-    rows = [(f"seat {seat}", value, *spans[seat]) for seat, value in enumerate(values)]
+    rows = [
+        ("seat {}: {:+.4g} to {:+.4g}".format(seat, *spans[seat]), value, *spans[seat])
+        for seat, value in enumerate(values)
+    ]
     return intervals({f"What each seat wins on average ({kind})": rows})
 
 

@@ -13,6 +13,12 @@ from bluffsolve.games.payoffs import win_share
 from bluffsolve.games.protocol import Game, span
 
 
+def is_for_the_win(game: Game) -> bool:
+    return isinstance(game, DreamPoker) or (
+        isinstance(game, Auction) and game.rules.payoff == "win"
+    )
+
+
 def unit_of(game: Game) -> str:
     if isinstance(game, BiddingWar) and (game.rules.payoff, game.rules.stake) == ("cards", 1):
         return "cards"
@@ -31,9 +37,10 @@ def verdicts(solution: Solution, panels: Sequence[Panel]) -> dict[str, str]:
 
 def _edge(solution: Solution) -> str:
     game, values, unit = solution.game, solution.value, unit_of(solution.game)
-    if isinstance(game, DreamPoker) or (isinstance(game, Auction) and game.rules.payoff == "win"):
+    if is_for_the_win(game):
         shares = ", ".join(f"{win_share(value, game.players):.0%}" for value in values)
-        return f"From the first seat round the table, the players win {shares} of the games."
+        loose = " Another training may differ." * bool(solution.basis and isinstance(game, Auction))
+        return f"From the first seat on, the players win {shares} of the games.{loose}"
     if game.players != 2 or abs(sum(values)) > 1e-9 * span(game):
         return (
             "From the first seat on, the players average "
@@ -56,10 +63,11 @@ def _edge(solution: Solution) -> str:
 def _bluffs(solution: Solution) -> str:
     summary = solution._summary
     if isinstance(summary, Summary):
-        first, second = summary.bluff_rates[:2]
+        rate, in_wars = sum(summary.bluff_rates) / len(summary.bluff_rates), summary.war_bluff_rate
+        wars = "" if in_wars is None else f", and {in_wars:.1%} of war bids"
         return (
-            f"In this strategy {first:.0%} of first guesses and {second:.0%} of second guesses "
-            "are bluffs: sums that your own card makes impossible, or very unlikely."
+            f"{'Hardly ever' if rate < 0.01 else 'Now and then'}. Here {rate:.1%} of guesses{wars} "
+            "name a sum that your own cards make impossible, or very unlikely."
         )
     if isinstance(summary, Habits) and (rate := summary.figures["bluff_rate"]):
         return (

@@ -48,6 +48,11 @@ def read_matrix(text: str, source: str) -> EfgGame:
     if columns and not named and counting and width == len(rows) + 1:
         fix = "For labels, leave its header empty. For payoffs, write 1.0 for 1."
         raise bad_row(source, line, f"The first column may hold labels or payoffs. {fix}")
+    for at, label in ((rows[-1][0], firsts[-1]), (line - 1, "".join(columns[-1:]))):
+        if label.lower().rstrip("s:") in ("total", "sum"):
+            raise bad_row(
+                source, at, f"{label!r} would count as an action. Delete it, or rename it."
+            )
     values = [_payoffs(source, row, width, named) for row in rows]
     return _game(values, firsts * named, columns[len(columns) - width + named :])
 
@@ -57,7 +62,7 @@ def _rows(text: str, source: str) -> list[Row]:
     lines = [
         (number, line)
         for number, line in enumerate(text.translate(_PLAIN).splitlines(), 1)
-        if line.strip(' ,;\t|"') and not line.startswith("#")
+        if line.strip(' ,;\t|"') and not line.startswith(("#", "```"))
     ]
     if not lines:
         raise FileError(f"{source} has no payoffs. Give a row of them on each line.")
@@ -67,7 +72,7 @@ def _rows(text: str, source: str) -> list[Row]:
         rows = [(number, _cells(line, separator)) for number, line in lines]
     except csv.Error as error:
         raise FileError(f"{source} is not valid CSV ({error}). Check its quotes.") from None
-    titles = takewhile(lambda row: _is_title(row[1], rows[-1][1]), rows[:-1])
+    titles = takewhile(lambda row: _is_title(row[1], rows[-1][1], separator), rows[:-1])
     rows = rows[len([*titles]) :]
     empty = min(len([*takewhile(not_, cells[:-1])]) for _, cells in rows)
     return [(number, cells[empty:]) for number, cells in rows]
@@ -81,14 +86,15 @@ def _cells(line: str, separator: str) -> list[str]:
     return cells
 
 
-def _is_title(cells: Sequence[str], last: Sequence[str]) -> bool:
+def _is_title(cells: Sequence[str], last: Sequence[str], separator: str) -> bool:
     """A title starts with a word, and has too few or too many cells for a header or a row."""
     payoffs = sum(map(_is_number, last))
     if not cells[0] or _is_number(cells[0]):
         return False
     if len(cells) == 1:
         return payoffs > 1
-    return len(cells) > payoffs + 1 or (len(cells) < payoffs and not _is_number(cells[-1]))
+    wordy = len(cells) > payoffs + 1 and separator == " "
+    return wordy or (len(cells) < payoffs and not _is_number(cells[-1]))
 
 
 def _is_number(cell: str) -> bool:
