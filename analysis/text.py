@@ -27,6 +27,11 @@ def paragraph(words: str) -> str:
     return textwrap.fill(words, WIDTH)
 
 
+def plain(words: str) -> str:
+    """Make one line of printable text, with single spaces, as a label must be."""
+    return " ".join("".join(c if c.isprintable() else " " for c in words).split())
+
+
 def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 

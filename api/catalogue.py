@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.cabernet import Cabernet
@@ -54,7 +55,9 @@ def is_game_name(words: str) -> bool:
 def is_saved_solution(words: str) -> bool:
     """Say whether what a user named is to be opened as a solution."""
     like_a_path = "." in words or os.sep in words or os.path.isfile(words)  # noqa: PTH113
-    return like_a_path and not (is_game_name(words) or words.strip().lower().endswith(GAME_FILES))
+    if words.strip().lower().endswith(GAME_FILES):  # a solution may have been saved by any name
+        return is_zipfile(Path(words).expanduser())
+    return like_a_path and not is_game_name(words)
 
 
 def named_game(name: str, params: dict[str, Any]) -> Game:

@@ -73,13 +73,12 @@ def solve(
     from bluffsolve.analysis.archive import check_writable
     from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving import route_for
-    from bluffsolve.catalogue import GAME_FILES
 
     request = Request.read(method, tol, max_seconds, seed)
     if out:
         out = out.expanduser()
         check_writable(out)
-        if out.suffix.lower() in GAME_FILES:
+        if out.suffix.lower() == ".toml":
             raise ParameterError(f"{out} would pass for a game file. Save to a .bluff file.")
     opened = open_subject(subject, param)
     if dry_run:

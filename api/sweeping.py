@@ -52,19 +52,20 @@ def sweep(
         checkpoint: a file that keeps finished points. They are not worked out again.
     """
     request = Request.read(method, tol, max_seconds, seed)
-    points, jobs = _points(grid, positions, params or {}), {}
+    points, jobs = _points(grid, positions, params or {}), dict[str, Sequence[Any]]()
     rows: list[tuple[Row, str, BluffsolveError | None]] = []
     make = game if callable(game) else partial(load_game, game)
     source = _saved(game, bool(grid or params), positions is not None)
-    for varied, position in points:
+    for varied, asked in points:
+        stated, refusal = {**(params or {}), **varied}, None
         try:
-            subject = source or make(**{**(params or {}), **varied})
+            subject = source or make(**stated)
         except BluffsolveError as error:
-            rows.append((varied | (position or {}), "", error))
-            continue
-        key = _key(subject, varied, position, request)
-        rows.append((varied | (position or {}), key, None))
-        jobs[key] = subject, position, request
+            refusal = error
+        for position in asked:
+            key = "" if refusal else _key(subject, stated, position, request)
+            rows.append((varied | (position or {}), key, refusal))
+            jobs |= {key: (subject, position, request)} if key else {}
     if not jobs and (refusal := rows[0][2]):
         raise refusal
     journal = Journal(None if checkpoint is None else Path(checkpoint).expanduser())
@@ -83,7 +84,7 @@ def sweep(
 
 def _points(
     grid: Any, positions: Any, params: Mapping[str, object]
-) -> list[tuple[Row, Row | None]]:
+) -> list[tuple[Row, Sequence[Row | None]]]:
     if not isinstance(grid := grid or {}, Mapping):
         raise ParameterError(f"grid is {shown(grid)}. Give a dict, such as {{'max_bids': [1, 2]}}.")
     for name, values in grid.items():
@@ -95,7 +96,7 @@ def _points(
         raise ParameterError("Give positions as a list of dicts, each with keywords of recommend.")
     if not 0 < (count := math.prod(map(len, axes)) * len(asked)) <= MOST_POINTS:
         raise ParameterError(f"The sweep has {count:,} points. Give it from 1 to {MOST_POINTS:,}.")
-    return [(dict(zip(grid, values, strict=True)), at) for *values, at in product(*axes, asked)]
+    return [(dict(zip(grid, values, strict=True)), asked) for values in product(*axes)]
 
 
 def _plain(value: Any) -> Any:
@@ -117,8 +118,8 @@ def _saved(game: Maker, has_params: bool, has_positions: bool) -> tuple[str, int
     return str(path), path.stat().st_mtime_ns
 
 
-def _key(subject: Any, varied: Row, position: Row | None, request: Request) -> str:
-    game = subject if isinstance(subject, tuple) else (subject.name, subject.params or varied)
+def _key(subject: Any, stated: Row, position: Row | None, request: Request) -> str:
+    game = subject if isinstance(subject, tuple) else (subject.name, subject.params or stated)
     facts = game, position, request.method, request.tol, request.max_seconds, request.seed
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:24]
 

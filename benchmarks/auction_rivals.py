@@ -16,9 +16,9 @@ from bluffsolve.games.auction.table import PASS, Due
 from bluffsolve.games.protocol import CHANCE, TERMINAL
 from bluffsolve.games.tuples import put
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.auction.playout import roll
 from bluffsolve.solver.auction.rules import payoff, play
 from bluffsolve.solver.auction.search import possible_deals
+from bluffsolve.solver.dice import roll
 
 SIMULATIONS = 1000
 _TYPE = SimpleNamespace(

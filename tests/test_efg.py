@@ -69,7 +69,8 @@ def test_a_saved_solution_needs_no_game_file(run, tmp_path):
     loaded(tmp_path, BLUFF)
     assert run("solve game.efg --out game.bluff")[0] == 0
     (tmp_path / "game.efg").unlink()
-    assert "bet (33.3%)" in run("advise game.bluff -s history=#2")[1]
+    assert run("solve game.bluff --out named.txt")[0] == 0
+    assert "bet (33.3%)" in run("advise named.txt -s history=#2")[1]
 
 
 @pytest.mark.parametrize(
@@ -160,6 +161,9 @@ def test_what_is_written_keeps_its_value_and_opens_in_openspiel(run, tmp_path):
     game = bidding_war(deck=[1, 1, 1, 1, 3, 3], battles=1, max_bids=1)
     bs.export(game, "battle.efg")
     assert bs.solve(bs.load_game("battle.efg")).value == pytest.approx(bs.solve(game).value)
+    theirs = pyspiel.load_efg_game((tmp_path / "battle.efg").read_text())
+    ends = [s.returns() for s, _ in histories(theirs.new_initial_state()) if s.is_terminal()]
+    assert sorted(ends) == sorted(leaves(game)[:, 1:].tolist())
     assert run("export openspiel:kuhn_poker --out kuhn.efg")[0] == 0
     assert bs.solve(bs.load_game("kuhn.efg")).value[0] == pytest.approx(-1 / 18)
     assert bs.solve(loaded(tmp_path, pyspiel.get_kuhn_poker_efg_data())).value[0] == pytest.approx(

@@ -134,6 +134,7 @@ def test_frames(kuhn):
     ).probability.sum().tolist() == pytest.approx([1] * 12)
     assert bs.to_frame(solution.recommend(history="1b")).label.tolist() == ["Pass", "Bet"]
     assert bs.to_frame(bs.exploit(solution, evenly, 0, [0, 1])).gain.is_monotonic_increasing
+    assert bs.to_frame(bs.payoffs(solution, evenly, evenly)).payoff[0] == pytest.approx(1 / 8)
     assert bs.to_frame([solution]).quality.tolist() == ["exact"]
 
 
@@ -145,7 +146,7 @@ def test_a_users_text_stays_text(nasty, tmp_path):
         bs.export(nasty, tmp_path / f"x.{kind}")
     assert [*csv.reader((tmp_path / "x.csv").read_text().splitlines())][1][1:3] == [f"'{NASTY}"] * 2
     assert len(nx.read_graphml(tmp_path / "x.graphml")) == 2
-    assert bs.solve(bs.load_game(tmp_path / "x.efg")).profile()[0][NASTY][NASTY] == 1
+    assert bs.solve(bs.load_game(tmp_path / "x.efg")).profile()[0][NASTY[:-1]][NASTY[:-1]] == 1
 
 
 @pytest.mark.parametrize(

@@ -208,3 +208,10 @@ def test_a_bad_toml_game(tmp_path, text, words):
     (tmp_path / "my.toml").write_text(text + "\n\n")
     with pytest.raises(bs.BluffsolveError, match=words):
         bs.load_game(tmp_path / "my.toml")
+
+
+def test_a_released_matrix_solution_has_its_game_and_its_curve():
+    solution = bs.load_solution(SAVED / "v1-matrix.bluff")
+    assert solution.value[0] == pytest.approx(1 / 7, abs=1e-3)
+    assert solution.game.payoff_range == (-3, 3)
+    assert solution._trace[-1][1] <= 1e-3

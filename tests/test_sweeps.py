@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -131,3 +132,9 @@ def test_refusals(run, line, message):
     Path("notes.txt").write_text("keep me")
     code, _, err = run(line)
     assert (code, message in err, Path("notes.txt").read_text()) == (2, True, "keep me")
+
+
+def test_a_released_checkpoint_is_not_worked_out_again(tmp_path):
+    path, pool = shutil.copy(Path(__file__).parent / "saved/v1-sweep.points", tmp_path), Counting(1)
+    [row] = bs.sweep("openspiel:kuhn_poker", {"players": [2]}, executor=pool, checkpoint=path)
+    assert (row["value_0"], pool.jobs) == (pytest.approx(-1 / 18), 0)

@@ -97,6 +97,7 @@ class MatchPlay(Search):
             except OutOfTimeError:
                 return None
             none, gap = sides[0].each_war(0.0), rules.stake * float(np.ptp(bounds))
+            self._endings = self._endings if len(self._endings) < _REMEMBERED else {}
             self._endings[present.start] = _guess_play(rules, sides, np.array([none] * 2), gap)
         return self._endings[present.start].decide(found.battle)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from bluffsolve.analysis.text import plain
+from bluffsolve.games.efg.reading import distinct
 from bluffsolve.games.efg.tokens import quoted
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
 from bluffsolve.solver.size import check_size, measure
@@ -11,32 +13,35 @@ _MOST_DENOMINATOR = 10**9
 
 
 def efg_text(game: Game) -> Iterator[str]:
-    """An infoset or an outcome is described once, and then named by its number."""
+    """Describe every infoset and outcome each time, since OpenSpiel's reader needs that."""
     check_size(game, measure(game))
     seats = " ".join(quoted(f"seat {seat}") for seat in range(game.players))
-    yield f'EFG 2 R {quoted(repr(game))} {{ {seats} }}\n""\n'
-    infosets: list[dict[str, int]] = [{} for _ in range(game.players)]
-    outcomes, deals, stack = dict[tuple[float, ...], int](), 0, [game.new_initial_state()]
+    yield f'EFG 2 R {quoted(plain(repr(game)))} {{ {seats} }}\n""\n'
+    infosets, labels = [dict[str, str]() for _ in range(game.players)], set[tuple[int, str]]()
+    outcomes, deals, stack = dict[tuple[float, ...], str](), 0, [game.new_initial_state()]
     while stack:
         seat = (state := stack.pop()).current_player()
         if seat == TERMINAL:
-            new = (paid := tuple(state.returns())) not in outcomes
-            told = f' "" {{ {", ".join(map(_number, paid))} }}' if new else ""
-            yield f't "" {outcomes.setdefault(paid, len(outcomes) + 1)}{told}\n'
+            if (paid := tuple(state.returns())) not in outcomes:
+                outcomes[paid] = f'{len(outcomes) + 1} "" {{ {" ".join(map(_number, paid))} }}'
+            yield f't "" {outcomes[paid]}\n'
             continue
         if seat == CHANCE:
             moves, chances = zip(*state.chance_outcomes(), strict=True)
-            pairs = (f"{quoted(m)} {p}" for m, p in zip(moves, _exact(chances), strict=True))
+            pairs = map("{} {}".format, _names(moves), _exact(chances))
             yield f'c "" {(deals := deals + 1)} "" {{ {" ".join(pairs)} }} 0\n'
         else:
-            moves, key, known = (
-                tuple(state.legal_actions()),
-                state.information_state_string(seat),
-                infosets[seat],
-            )
-            told = "" if key in known else f" {quoted(key)} {{ {' '.join(map(quoted, moves))} }}"
-            yield f'p "" {seat + 1} {known.setdefault(key, len(known) + 1)}{told} 0\n'
+            moves, known = tuple(state.legal_actions()), infosets[seat]
+            if (key := state.information_state_string(seat)) not in known:
+                label, number = plain(key), len(known) + 1
+                labels.add((seat, label := label + f"#{number}" * ((seat, label) in labels)))
+                known[key] = f"{number} {quoted(label)} {{ {' '.join(_names(moves))} }}"
+            yield f'p "" {seat + 1} {known[key]} 0\n'
         stack += map(state.child, reversed(moves))
+
+
+def _names(moves: Sequence[object]) -> list[str]:
+    return [*map(quoted, distinct({n: plain(str(move)) for n, move in enumerate(moves, 1)}))]
 
 
 def _number(value: float) -> str:

@@ -9,6 +9,7 @@ from bluffsolve.analysis.export.listing import listing_of, listing_of_tables
 from bluffsolve.analysis.export.rounding import Simplified
 from bluffsolve.analysis.export.strategy_files import COLUMNS, rows_of
 from bluffsolve.analysis.extras import extra
+from bluffsolve.analysis.opponents.scores import Payoffs
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError, shown
 
@@ -24,6 +25,8 @@ def to_frame(result: object) -> Any:
     if isinstance(result, Advice):
         marks = {"quality": result.quality, "error": result.error}
         return pandas.DataFrame([asdict(entry) | marks for entry in result.actions])
+    if isinstance(result, Payoffs):
+        return pandas.DataFrame({"seat": range(len(result)), "payoff": [*result], **vars(result)})
     many = isinstance(result, Iterable) and not isinstance(result, str | Mapping)
     return pandas.DataFrame([*map(_row, result if many else [result])])  # type: ignore[call-overload]
 

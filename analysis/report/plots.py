@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from bluffsolve.analysis.advice import ActionAdvice
 from bluffsolve.analysis.report.panels import Panel
 from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.text import plain
 from bluffsolve.games.protocol import span
 
 BLUE, RED = "#1f5fa8", "#c62828"
@@ -145,7 +146,7 @@ def _columns(entries: Iterable[ActionAdvice]) -> list[str]:
 
 
 def _cut(label: str) -> str:
-    words = "".join(c if c.isprintable() else " " for c in " ".join(label.split())) or "(nothing)"
+    words = plain(label) or "(nothing)"
     return words if len(words) <= 40 else f"{words[:18]}...{words[-19:]}"
 
 

@@ -69,9 +69,9 @@ def _bluffs(solution: Solution) -> str:
             f"{'Hardly ever' if rate < 0.01 else 'Now and then'}. Here {rate:.1%} of guesses{wars} "
             "name a sum that your own cards make impossible, or very unlikely."
         )
-    if isinstance(summary, Habits) and (rate := summary.figures["bluff_rate"]):
+    if isinstance(summary, Habits) and (found := summary.figures["bluff_rate"]):
         return (
-            f"In this strategy {rate[0]:.0%} of bids are bluffs: more than the lot is at all "
+            f"In this strategy {found[0]:.0%} of bids are bluffs: more than the lot is at all "
             "likely to be worth."
         )
     return (

@@ -76,9 +76,9 @@ class Reader:
         self.low, self.high = math.inf, -math.inf
         self.root = self._tree()
         for infosets in self._infosets.values():
-            keys = _distinct({number: infoset.label for number, infoset in infosets.items()})
+            keys = distinct({number: infoset.label for number, infoset in infosets.items()})
             for infoset, key in zip(infosets.values(), keys, strict=True):
-                names = _distinct(dict(enumerate(infoset.labels, 1)))
+                names = distinct(dict(enumerate(infoset.labels, 1)))
                 infoset.key, infoset.places = key, {name: at for at, name in enumerate(names)}
 
     def _tree(self) -> Node:
@@ -160,7 +160,7 @@ class Reader:
         return known[number]
 
 
-def _distinct(labels: Mapping[int, str]) -> list[str]:
+def distinct(labels: Mapping[int, str]) -> list[str]:
     """Put its number after a label that is empty or repeated."""
     times = Counter(labels.values())
     names = [name if name and times[name] == 1 else f"{name}#{n}" for n, name in labels.items()]

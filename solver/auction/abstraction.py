@@ -11,7 +11,8 @@ import numpy as np
 from bluffsolve.games.auction.rules import MOST_CARDS
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.auction.rules import claimable, is_face_up, kernel, lot_guess, lot_slot
+from bluffsolve.solver.auction.rules import claimable, is_face_up, lot_guess, lot_slot
+from bluffsolve.solver.dice import kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 VERSION = 1

@@ -9,7 +9,8 @@ import numpy as np
 from bluffsolve.games.auction.rules import MOST_CARDS
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.auction.rules import kernel, payoff, total_of
+from bluffsolve.solver.auction.rules import payoff, total_of
+from bluffsolve.solver.dice import kernel
 from bluffsolve.solver.lanes import lowest_bit
 
 _PLAIN = 5  # features that are not a card

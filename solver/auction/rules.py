@@ -1,13 +1,11 @@
 """Both auctions' rules again, as kernels. A test holds them to the Python states, move by move."""
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Ints
 from bluffsolve.solver.auction import layout as at
+from bluffsolve.solver.dice import kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
-
-kernel = njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
 
 
 @kernel

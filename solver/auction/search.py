@@ -15,8 +15,9 @@ from bluffsolve.games.cabernet.table import CabernetTable
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.abstraction import MOST_OPTIONS, NO_MOVE, nearest, strategy
-from bluffsolve.solver.auction.playout import pick, play_on, roll
-from bluffsolve.solver.auction.rules import copy, deal, kernel, lot_guess, payoff, play, stock
+from bluffsolve.solver.auction.playout import play_on
+from bluffsolve.solver.auction.rules import copy, deal, lot_guess, payoff, play, stock
+from bluffsolve.solver.dice import kernel, pick, roll
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 DEALS = 32  # in one sample

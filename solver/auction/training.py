@@ -30,9 +30,10 @@ from bluffsolve.solver.auction.outlook import (
     fit,
     outlook,
 )
-from bluffsolve.solver.auction.playout import pick, play_on, roll
-from bluffsolve.solver.auction.rules import copy, deal, kernel, payoff, play, total_of
+from bluffsolve.solver.auction.playout import play_on
+from bluffsolve.solver.auction.rules import copy, deal, payoff, play, total_of
 from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.dice import kernel, pick, roll
 from bluffsolve.solver.workers import Workers
 
 _SHARDS, _MOST_GAMES = 8, 16  # an iteration's jobs, and the games in each

@@ -12,6 +12,7 @@ from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.battle.contest import Contest
+from bluffsolve.solver.dice import kernel, pick
 
 OFF_TREE = -1
 FEW_VISITS = 100
@@ -20,9 +21,6 @@ _WALKS_TO_GROW = 30
 _SLIPS = 0.3  # the share of deals in which one player guesses at random, so that replies are learnt
 _RARE = 0.02  # the average strategy drops a guess that is less likely than this
 _READ = 0.4  # how much of a plain guess's distance from the expected sum is put down to its card
-
-# Without numba's counting of references, which would take most of the time. Nothing is allocated.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
 class GuessTree(NamedTuple):
@@ -126,17 +124,6 @@ def _payoff(contest: Contest, made: Ints, total: int, place: int) -> float:
 
 
 @kernel
-def _pick(chances: Floats, rolled: float) -> int:
-    found = 0
-    for guess in range(len(chances)):
-        if chances[guess] > 0:
-            found, rolled = guess, rolled - chances[guess]
-            if rolled < 0:
-                break
-    return found
-
-
-@kernel
 def _play_on(
     contest: Contest,
     tree: GuessTree,
@@ -152,7 +139,7 @@ def _play_on(
     node, held = step(contest, tree, node, place, line[place], held)
     for other in range(place + 1, len(line)):
         mix_at(contest, tree, 0, node, line, other, deal[other], held, room)
-        line[other] = _pick(room, rolls[other])
+        line[other] = pick(room, contest.guesses, rolls[other])
         node, held = step(contest, tree, node, other, line[other], held)
 
 
@@ -220,7 +207,7 @@ def learn(
         slipper = tree.depth + int(rolls[players] / _SLIPS * (players - 1 - tree.depth))
         for place in range(tree.depth, players):
             _update(contest, tree, node, held, line, place, deal, rolls, rows)
-            guess = _pick(rows[0, deal[place]], rolls[place])
+            guess = pick(rows[0, deal[place]], contest.guesses, rolls[place])
             slip = guess + int((rolls[players + 1] - 0.5) * contest.guesses / 2)
             slips = place == slipper and rolls[players] < _SLIPS and 0 <= slip < contest.guesses
             line[place] = guess = slip if slips and _is_free(line, place, slip) else guess
@@ -280,6 +267,6 @@ def guess_values(
             reaches[at], line[at] = reach, -1
             mix_at(contest, tree, 1, nodes[at], line, at, deal[at], helds[at], mixes[at])
             if players - place > 3:
-                drawn = _pick(mixes[at], dice[number, at])
+                drawn = pick(mixes[at], contest.guesses, dice[number, at])
                 mixes[at], mixes[at, drawn] = 0.0, 1.0
     return values
