@@ -72,14 +72,19 @@ def sweep(
     due = {key: job for key, job in jobs.items() if key not in journal.points}
     failures = _work(due, executor, journal, progress) if due else {}
     return [
-        given
-        | {
-            name + "_" * (name in given and name != "seat"): v
-            for name, v in journal.points.get(key, {}).items()
-        }
-        | {"failure": str(error) if error else failures.get(key)}
+        _row(given, journal.points.get(key, {}), str(error) if error else failures.get(key))
         for given, key, error in rows
     ]
+
+
+def _row(given: Row, found: Row, failure: str | None) -> Row:
+    """A result's name gets an underscore if a parameter has it already."""
+    taken = set(given) - {"seat"}
+    return (
+        given
+        | {name + "_" * (name in taken): v for name, v in found.items()}
+        | {"failure": failure}
+    )
 
 
 def _points(

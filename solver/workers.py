@@ -1,13 +1,15 @@
 """Threads for kernels that release the GIL. The caller's thread stays free for Ctrl-C."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from bluffsolve.solver.arrays import Flags
 from bluffsolve.solver.budget import Budget
@@ -47,11 +49,17 @@ class Workers:
             wait([future for future in futures if not future.cancel()])
 
 
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """The search for BLAS takes milliseconds, and can find more only after an import."""
+    return ThreadpoolController()
+
+
 @contextmanager
 def working(budget: Budget, stage: str) -> Iterator[Workers]:
     pool = ThreadPoolExecutor(THREADS)
     try:
-        with threadpool_limits(1, "blas"):  # its threads would compete with these
+        with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):  # it would compete
             yield Workers(pool, budget, stage)
     except BaseException:
         budget.interrupt()

@@ -12,9 +12,14 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def real_battle():
-    """The real deck with unlimited wars, solved roughly."""
-    return bs.solve(bs.load_game("bidding_war", battles=1), tol=0.03)
+def real_battle(tmp_path_factory, worker_id):
+    """The real deck with unlimited wars, solved roughly. The first worker saves it for the rest."""
+    own = tmp_path_factory.getbasetemp()
+    if (path := (own if worker_id == "master" else own.parent) / "real_battle.bluff").exists():
+        return bs.load_solution(path)
+    solution = bs.solve(bs.load_game("bidding_war", battles=1), tol=0.03)
+    solution.save(path)
+    return solution
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +33,13 @@ def leduc():
 
 
 @pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
+def few_habits(monkeypatch):
+    """An auction's summary from a tenth of the games, where its precision is not the point."""
+    monkeypatch.setattr("bluffsolve.analysis.auction.habits._CARDS_PLAYED", 1200)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path, few_habits):
     monkeypatch.chdir(tmp_path)
 
     def command(line):

@@ -144,6 +144,7 @@ def test_habits_of_a_game_with_one_way_to_play():
     )
 
 
+@pytest.mark.usefixtures("few_habits")
 def test_a_killed_training_resumes_as_if_it_had_never_stopped(tmp_path):
     game, path = bs.load_game("felix"), tmp_path / "felix.bluff"
     trained(game, 1)  # compiles the kernels
@@ -177,6 +178,7 @@ def test_a_checkpoint_never_replaces_another_file(tmp_path, tiny):
     assert path.read_bytes() == before
 
 
+@pytest.mark.usefixtures("few_habits")
 def test_the_full_table_is_an_estimate_that_names_the_presets():
     solution = bs.solve(bs.load_game("cabernet"), max_seconds=0.2)
     assert (solution.quality, solution.nash_conv, solution.converged) == ("estimated", None, False)

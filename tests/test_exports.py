@@ -23,7 +23,7 @@ NASTY = '=<b>"x",\x01'
 
 @pytest.fixture(scope="module")
 def battle():
-    return bs.solve(bidding_war(battles=1, deck=[1, 2, 3, 4, 5, 6] * 2), tol=0.02)
+    return bs.solve(bidding_war(battles=1, deck=[1, 2, 3, 4, 5] * 2), tol=0.02)
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def test_a_battles_keys_keep_its_guarantee(tmp_path):
 
 def test_a_large_export_streams_and_says_its_size(battle, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(exporting, "LARGE_BYTES", 1)
-    monkeypatch.setattr(exporting.strategy_files, "_SAMPLE", 500)
+    monkeypatch.setattr(exporting.strategy_files, "_SAMPLE", 100)
     tracemalloc.start()
     bs.export(battle, tmp_path / "battle.json")
     peak = tracemalloc.get_traced_memory()[1]

@@ -17,21 +17,22 @@ def lines_of(path):
 
 def test_the_maps_hold_the_advice_and_mark_its_bluffs():
     solution = bs.solve(
-        bidding_war(battles=1, draws="independent", deck=[1, 2, 6, 7] * 2, max_bids=3)
+        bidding_war(battles=1, draws="independent", deck=[1] * 12 + [2, 5], max_bids=2)
     )
     figures = bs.figures(solution)
-    entries = [solution.recommend(card=card).actions for card in (1, 2, 6, 7)]
+    usual = int(figures["strategy_1"].axes[0].get_title("left").split()[-1])
+    entries = [solution.recommend(card=card, guesses=[usual]).actions for card in (1, 2, 5)]
     for name, measure in (
-        ("strategy_0", lambda e: 100 * e.probability),
-        ("costs_0", lambda e: e.ev_loss),
+        ("strategy_1", lambda e: 100 * e.probability),
+        ("costs_1", lambda e: e.ev_loss),
     ):
         drawn = figures[name].axes[0].collections[0].get_array()
-        assert drawn.data == pytest.approx(np.array([[*map(measure, row)] for row in entries]))
-    marked = {patch.get_gid() for patch in figures["strategy_0"].axes[0].patches}
+        assert drawn.compressed() == pytest.approx([measure(e) for row in entries for e in row])
+    marked = {patch.get_gid() for patch in figures["strategy_1"].axes[0].patches}
     assert marked == {
-        f"bluff-{row}-{column}"
+        f"bluff-{row}-{entry.action - entries[0][0].action}"
         for row, actions in enumerate(entries)
-        for column, entry in enumerate(actions)
+        for entry in actions
         if entry.bluff and entry.probability > 0.005
     }
     assert marked
@@ -74,6 +75,7 @@ def test_a_small_game_is_there_whole(run):
     ],
     ids=repr,
 )
+@pytest.mark.usefixtures("few_habits")
 def test_every_kind_of_solution_has_a_report(game, tmp_path):
     bs.report(bs.solve(game, max_seconds=0.5), tmp_path / "x.html", max_seconds=0.2)
     assert any("paid" in node for node in lines_of(tmp_path / "x.html")["nodes"])

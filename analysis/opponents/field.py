@@ -165,7 +165,7 @@ def _field_of(solution: Solution) -> Field:
         fix = (
             "Pick one turned card with at={...}"
             if isinstance(game, DreamPoker)
-            else ("Solve a reduction with the method 'dcfr' or 'lp'")
+            else "Solve a reduction with the method 'dcfr' or 'lp'"
         )
         raise TooLargeError(f"This needs a tree, and the solution of {game!r} has none. {fix}.")
     if isinstance(play, BattlePlay | MatchPlay) and measure(game).histories > MOST_REBUILT:

@@ -41,7 +41,7 @@ class Watched:
         )
 
     def solution(self) -> Solution:
-        return self.lab.solve(self.game, 0.0 if self.game.players == 2 else 0.01)
+        return self.lab.solve(self.game, 0.002 if self.game.players == 2 else 0.01)
 
     def _small(self) -> list[Tally]:
         play = self.solution()._play

@@ -30,7 +30,7 @@ def _prices(watched: Watched, name: str) -> Iterator[Finding]:
 
 def overpaying(lab: Lab) -> Iterator[Finding]:
     """A winner overpays if the price exceeds what the lot turns out to be worth. In a reduction the
-    figures come from self-play of one equilibrium, for points. At the real table they come from
+    figures come from self-play of one solution, for points. At the real table they come from
     five trained strategies, which are no equilibria, and the interval is over the trainings."""
     for watched in (*_both(lab, Cabernet), *_both(lab, Felix)):
         yield from _prices(watched, watched.name)

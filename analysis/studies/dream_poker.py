@@ -24,8 +24,9 @@ class _Table:
     """One variant, and seeded deals that are the same in every variant with as many players."""
 
     def __init__(self, lab: Lab, real: bool, **params: Any) -> None:
-        short = 1 if lab.quick or params.get("players", 2) > 2 else 2
-        game = DreamPoker(**params, rounds=5 if real else short)
+        # With one round and a veto, the leader would only bury the card.
+        short = {"rounds": 1, "vetoes": 0} if "players" in params else {"rounds": 2}
+        game = DreamPoker(**params, **({} if real else short))
         self.lab, self.rules, self.at = lab, game.rules, Setting(game, real)
         self.allowance = Valuer(game.rules, 0).allowance(game.rules.start(self.deal(0)))
 
@@ -176,9 +177,9 @@ def _random_stalemates(rules: Rules, seed: int) -> list[bool]:
 def more_players(lab: Lab) -> Iterator[Finding]:
     """A stalemate rate is the mean over hands of the share of biddings that nobody wins. A seat's
     edge is its winning chance over an equal share. Seats 0 and 1 form the coalition, and its gain
-    is over the same two playing apart. The reduction is one round, in one of its equilibria. The
-    real game rests on playouts by a stand-in for good play, with a wide allowance for their
-    bias."""
+    is over the same two playing apart. The reduction is one round with no vetoes, in one of its
+    equilibria. The real game rests on playouts by a stand-in for good play, with a wide allowance
+    for their bias."""
     for seats in (3,) if lab.quick else (3, 4, 5):
         points = 100 * (seats - 1) / seats
         for apart, team in zip(
@@ -192,7 +193,7 @@ def more_players(lab: Lab) -> Iterator[Finding]:
                 )
             yield _stalemates(apart)
             values, bias = points * apart.by_seat(300), points * apart.allowance
-            for seat in (0, seats - 1):
+            for seat in (0, seats - 1) if apart.at.real else ():
                 yield apart.at.mean(
                     f"{seats} players: the edge of seat {seat}",
                     POINTS,

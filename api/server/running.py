@@ -43,4 +43,4 @@ def serve(offers: Mapping[str, Offer], host: str, port: int, seed: int | None) -
         )
         print(f"http://{name}:{port}/", flush=True)
         print(f"Open that address in a browser. {reach} Ctrl-C stops.", file=sys.stderr, flush=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="warning")).run([listener])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from bluffsolve.games.bidding_war.rules import CALL, Rules
@@ -40,7 +41,7 @@ def read_present(rules: Rules, keywords: Mapping[str, object]) -> Present:
     earlier, words = (words[: starts[-1]], words[starts[-1] :]) if starts[1:] else ([], words)
     if earlier and (seen or score):
         raise SituationError("history already says everything. Leave out seen and score.")
-    state = _replayed(rules, earlier) if earlier else _without(rules, seen)
+    state = _replayed(rules, tuple(earlier)) if earlier else _without(rules, seen)
     first = state.battle.seat_at(0)
     battle = read_battle(rules, values, words, first, seat)
     seat = (first + battle.seat) % rules.players
@@ -133,7 +134,8 @@ def _to_war(state: Phase, cards: Sequence[int], guesses: Sequence[int]) -> Armin
     return state
 
 
-def _replayed(rules: Rules, words: Sequence[str]) -> Dealing:
+@lru_cache(maxsize=256)
+def _replayed(rules: Rules, words: tuple[str, ...]) -> Dealing:
     state: Phase = first_state(rules)
     for place, word in enumerate(words):
         try:
