@@ -55,7 +55,8 @@ class Review:
         error = max(entry.error for entry in self.decisions)
         parts = [
             paragraph(
-                f"{moves:,} moves lost {written(loss)} in all against the best ones, or "
+                f"{moves:,} move{'s' * (moves != 1)} lost {written(loss)} in all against "
+                "the best ones, or "
                 f"{written(loss / moves)} a move. The advice is {qualities}, with an error of up "
                 f"to {error:.2g}."
             )

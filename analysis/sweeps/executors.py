@@ -1,6 +1,8 @@
 """Where points are worked out: in local processes, or on a Dask cluster."""
 
+import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,7 +13,19 @@ import loky
 from bluffsolve.analysis.extras import extra
 from bluffsolve.games.errors import ParameterError, shown
 
-_CONNECT_SECONDS, _IDLE_SECONDS = 10, 5
+_CONNECT_SECONDS = 10
+
+
+def _end_with_parent() -> None:
+    """Let no worker outlive a sweep that is killed."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 class Processes(Executor):
@@ -27,7 +41,9 @@ class Processes(Executor):
 
     def _run(self, job: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if not hasattr(self._own, "pool"):
-            self._own.pool = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=self._env)
+            self._own.pool = loky.ProcessPoolExecutor(
+                1, initializer=_end_with_parent, env=self._env
+            )
             self._pools.append(self._own.pool)
         try:
             return self._own.pool.submit(job, *args, **kwargs).result()
