@@ -3,12 +3,14 @@
 import json
 import random
 
+import numpy as np
 import pytest
 from toys import HANDS, bidding_war, evenly, poker
 
 import bluffsolve as bs
 from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.auction.reply import _way_to
+from bluffsolve.analysis.opponents import sampled
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.solver.auction.search import possible_deals
 
@@ -30,7 +32,21 @@ def felix():
     return bs.solve(bs.load_game("felix", players=3, rounds=3), max_seconds=1)
 
 
-def test_sampled_poker_scores_agree_with_the_tree():
+@pytest.fixture
+def games(monkeypatch):
+    """Sample so many games, however fast the machine is, and a hundredth of them for the leaks."""
+
+    def fix(count):
+        def repeat(request, share, game):
+            return np.array([game(f"0 {n}") for n in range(count if share > 0.5 else count // 100)])
+
+        monkeypatch.setattr(sampled, "repeat", repeat)
+
+    return fix
+
+
+def test_sampled_poker_scores_agree_with_the_tree(games):
+    games(100)
     solution = bs.solve(poker(**SMALL))
     exact, found = (bs.score(solution, evenly, 0, max_seconds=s) for s in (None, 2))
     assert (exact.quality, found.quality) == ("exact", "estimated")
@@ -57,10 +73,12 @@ def test_one_turned_card_of_the_real_game():
 
 def test_a_lock_on_poker_without_a_tree(real_poker):
     locked = bs.solve(bs.lock(real_poker, evenly, 1), max_seconds=2)
-    assert locked.value[0] > 0.05
+    assert locked.value[0] > real_poker.value[0] + 0.05
     assert locked.quality == "estimated"
     with pytest.raises(bs.BluffsolveError, match="is locked"):
         locked.recommend(**LAST, seat=1)
+    with pytest.raises(bs.BluffsolveError, match="locked already"):
+        bs.lock(locked, evenly, 0)
     with pytest.raises(bs.BluffsolveError, match="at="):
         bs.exploit(real_poker, evenly, 0, [0])
 
@@ -78,7 +96,9 @@ def test_a_later_battle_of_a_match():
     assert bs.score(solution, {"card:*": 11}, 0, at=at).exploitability > 0.01
 
 
-def test_whole_battles_ask_a_strategy_about_its_wars(real_battle):
+def test_whole_battles_ask_a_strategy_about_its_wars(real_battle, games):
+    games(3000)
+
     def reckless(seat, history, actions):
         return actions[-1] if "war:" in history else None
 
@@ -102,7 +122,8 @@ def test_a_deal_that_fits_a_view_gives_that_view(name):
             assert found.information_state_string(seat) == history
 
 
-def test_a_trained_auction_scores_and_answers_a_strategy(felix):
+def test_a_trained_auction_scores_and_answers_a_strategy(felix, games):
+    games(300)
     found = bs.score(felix, evenly, 0, max_seconds=1.5)
     assert found.loss > found.error
     assert found.leaks

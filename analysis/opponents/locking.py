@@ -25,6 +25,10 @@ def lock(solution: Solution, strategy: Strategy, seat: int | None = None, *, at:
     choices, whole_game = Choices(strategy), at is None and not has_field(solution)
     seat = read("seat", seat, optional(whole(0, solution.game.players - 1)))
     seats = range(solution.game.players) if seat is None else [seat]
+    if isinstance(solution.game, OpenLock):
+        raise ParameterError(
+            "This game is locked already. Lock its first solution, with one strategy."
+        )
     if whole_game:
         return OpenLock(solution, choices, seats)
     field = field_of(solution, at)
