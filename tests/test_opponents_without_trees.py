@@ -2,9 +2,11 @@
 
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from test_auction_solver import trained
 from toys import HANDS, bidding_war, evenly, poker
 
 import bluffsolve as bs
@@ -29,7 +31,9 @@ def real_poker():
 
 @pytest.fixture(scope="module")
 def felix():
-    return bs.solve(bs.load_game("felix", players=3, rounds=3), max_seconds=1)
+    """With a training of fixed length, so that it is the same on any machine."""
+    game = bs.load_game("felix", players=3, rounds=3)
+    return replace(bs.solve(game, max_seconds=0.01), _play=trained(game, 100))
 
 
 @pytest.fixture
@@ -129,18 +133,16 @@ def test_a_trained_auction_scores_and_answers_a_strategy(felix, games):
     assert found.leaks
 
     def tells(seat, history, actions):
-        """Offer the best cat or the worst, and bid only behind the best."""
+        """Seat 0 bids only behind the 15. Seat 2 offers its lowest cat: -8, or else -5."""
+        if seat == 1:
+            return None
         if "offer" not in history:
-            return 15 if 15 in actions and -8 in actions and 3 in actions else actions[0]
+            return 15 if seat == 0 and {15, -8, 3} <= set(actions) else actions[0]
         return actions[1] if "offer:15" in history and len(actions) > 1 else "pass"
 
-    locked, seen = bs.lock(felix, tells, 0), "hand:-8,-5,0,3,5,8,11,15,big_dog offer:0 show:3"
-    beliefs = [
-        bs.recommend(game, history=f"{seen} bid:1", seat=1, max_seconds=0.5).beliefs
-        for game in (locked, felix)
-    ]
-    told, plain = (sum(worth * chance for worth, chance in b.items()) for b in beliefs)
-    assert told > plain + 3
+    seen = "hand:-8,-5,0,3,5,8,11,15,big_dog offer:0 show:3 bid:1"
+    beliefs = bs.recommend(bs.lock(felix, tells), history=seen, seat=1, max_seconds=2).beliefs
+    assert beliefs.get(3 + 15 - 8, 0) + beliefs.get(3 + 15 - 5, 0) > 0.9
 
 
 @pytest.mark.parametrize(
