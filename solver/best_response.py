@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Indices
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.sequence_form import SequenceForm
 
 EXACT = 1e-9  # a NashConv under this share of the payoff range counts as none
@@ -51,7 +51,7 @@ def _dot(left: Floats, right: Floats, part: slice) -> float:
     return float(np.einsum("i,i", left[part], right[part]))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
     """Add to each sequence's own earnings the most that its player can earn after it.
 

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.lanes import (
     DOUBLES,
     above,
@@ -91,7 +91,7 @@ class Cfr:
         return Memory(self._regrets[slots], self.current(), self.average(), self.iterations)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _iterate(
     first: int,
     last: int,
@@ -131,7 +131,7 @@ def _iterate(
             _follow(player, packing, weight, current, plan, average, lanes)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _add_matrix_earnings(other: int, packing: Packing, plan: Floats, earnings: Floats) -> None:
     """Add what is earned against the other player's plan, skipping the many unplayed sequences."""
     rows, columns, entries = packing.rows, packing.columns, packing.entries
@@ -151,7 +151,7 @@ def _add_matrix_earnings(other: int, packing: Packing, plan: Floats, earnings: F
             played &= played - 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _match_regrets(
     player: int,
     packing: Packing,
@@ -187,7 +187,7 @@ def _match_regrets(
             store(current, row, if_positive(total, load(current, row) / total, even))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _follow(
     player: int,
     packing: Packing,

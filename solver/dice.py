@@ -1,15 +1,12 @@
 """Dice for kernels. A roll is a hash of a counter, so that two lines of play can share it."""
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats
-
-# Without numba's counting of references, which would take most of the time. Nothing is allocated.
-kernel = njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+from bluffsolve.solver.kernels import bare_kernel
 
 
-@kernel
+@bare_kernel
 def roll(counter: int) -> float:
     """Return a number from 0 to 1, by the mixer of SplitMix64 (Steele, Lea and Flood, 2014)."""
     bits = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
@@ -18,7 +15,7 @@ def roll(counter: int) -> float:
     return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
 
 
-@kernel
+@bare_kernel
 def pick(chances: Floats, count: int, rolled: float) -> int:
     found = 0
     for option in range(count):

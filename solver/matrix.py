@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.kernels import kernel
 
 TIE = 1e-13  # payoffs of about 1 that differ by less are equal
 _TRIES, _GOOD_GAP = 6, 1e-12
@@ -33,7 +33,7 @@ def make_desk(rows: int, columns: int) -> Desk:
     )
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def matrix_value(desk: Desk) -> float:
     """Return the game's value. A saddle point gives it at once, and leaves `mixes` as they were."""
     payoffs = desk.payoffs
@@ -54,7 +54,7 @@ def matrix_value(desk: Desk) -> float:
     return low
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def solve_matrix(desk: Desk) -> float:
     """Fill `mixes` with an equilibrium that plays no dominated action, and return its value.
 
@@ -73,7 +73,7 @@ def solve_matrix(desk: Desk) -> float:
     return (low + high) / 2
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _drop_dominated(payoffs: Floats, lines: Ints) -> tuple[int, int]:
     """List the rows and columns that survive iterated weak dominance, and return their counts."""
     rows, columns = payoffs.shape
@@ -88,7 +88,7 @@ def _drop_dominated(payoffs: Floats, lines: Ints) -> tuple[int, int]:
         rows, columns = kept_rows, kept_columns
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _drop(payoffs: Floats, lines: Ints, side: int, count: int, others: int) -> int:
     for place in range(count - 1, -1, -1):
         own = lines[side, place]
@@ -110,7 +110,7 @@ def _drop(payoffs: Floats, lines: Ints, side: int, count: int, others: int) -> i
     return count
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _set_up(desk: Desk, rows: int, columns: int, keep_basis: bool) -> None:
     """Write the LP: maximise sum(y) with Ay <= 1, for A scaled to [1, 2].
 
@@ -151,7 +151,7 @@ def _set_up(desk: Desk, rows: int, columns: int, keep_basis: bool) -> None:
         _pivot(tableau, lines, rows, columns, leaves, enters)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _simplex(tableau: Floats, lines: Ints, rows: int, columns: int) -> None:
     """Pivot to the optimum. A dual step mends a basis that rounding has made infeasible.
 
@@ -185,7 +185,7 @@ def _simplex(tableau: Floats, lines: Ints, rows: int, columns: int) -> None:
         _pivot(tableau, lines, rows, columns, leaves, enters)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _read_mixes(desk: Desk, rows: int, columns: int) -> None:
     _, mixes, tableau, lines, _ = desk
     for line in range(mixes.shape[1]):
@@ -205,7 +205,7 @@ def _read_mixes(desk: Desk, rows: int, columns: int) -> None:
             mixes[side, line] = abs(mixes[side, line]) / total if total else 1.0 * (line == 0)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _pivot(tableau: Floats, lines: Ints, rows: int, columns: int, leaves: int, enters: int) -> None:
     lines[_BASIC, leaves], lines[_FREE, enters] = lines[_FREE, enters], lines[_BASIC, leaves]
     inverse = 1 / tableau[leaves, enters]
@@ -220,7 +220,7 @@ def _pivot(tableau: Floats, lines: Ints, rows: int, columns: int, leaves: int, e
                 tableau[row, column] -= factor * tableau[leaves, column]
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _guarantees(payoffs: Floats, mixes: Floats) -> tuple[float, float]:
     """Return the least that the row player's mix wins, and the most that the other's loses."""
     low, high = np.inf, -np.inf

@@ -4,10 +4,10 @@ Lanctot et al. (2009), "Monte Carlo Sampling for Regret Minimization in Extensiv
 """
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Indices, Ints
 from bluffsolve.solver.cfr import Memory
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.tree import Codes, Tree
 from bluffsolve.solver.walk import LEAF
 
@@ -38,7 +38,7 @@ class Mccfr:
         return Memory(regrets.copy(), current.copy(), average.copy(), self.iterations)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _sample(
     first: int,
     last: int,
@@ -103,13 +103,13 @@ def _sample(
                         break
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_to_average(first: int, stop: int, weight: int, current: Floats, average: Floats) -> None:
     for sequence in range(first, stop):
         average[sequence] += weight * current[sequence]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _match_regrets(
     first: int, stop: int, weight: int, values: Floats, regrets: Floats, current: Floats
 ) -> float:

@@ -10,9 +10,9 @@ private card alone, so one sequence of the other player pays a whole row of lane
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Indices, Ints
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.lanes import DOUBLES, aligned_zeros
 from bluffsolve.solver.sequence_form import SequenceForm
 
@@ -97,7 +97,7 @@ def _matrix(leaves: Indices, weights: Floats, size: int) -> tuple[Indices, Indic
     return rows, columns[:blocks], entries
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _join_groups(leaves: Indices, groups: Ints) -> None:
     """Give the same number to sequences that leaves connect, by union-find.
 
@@ -115,7 +115,7 @@ def _join_groups(leaves: Indices, groups: Ints) -> None:
         groups[sequence] = groups[groups[sequence]]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sort_into_rows(
     leaves: Indices, weights: Floats, rows: Indices, columns: Indices, numbers: Floats
 ) -> None:
@@ -138,7 +138,7 @@ def _sort_into_rows(
                 columns[entry], numbers[entry] = leaves[leaf, player], weights[player, leaf]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _join_into_blocks(rows: Indices, columns: Indices, places: Indices, latest: Ints) -> int:
     """Rewrite a CSR matrix's rows and columns for blocks, and return how many blocks there are.
 

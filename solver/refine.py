@@ -7,11 +7,11 @@ A real player does get there, and needs a good answer.
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Indices, Ints
 from bluffsolve.solver.best_response import best_values, certify
 from bluffsolve.solver.engine import Answer
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.slips import NEVER, after_other_slips, after_own_slips
 from bluffsolve.solver.tree import Codes, Tree
 from bluffsolve.solver.walk import LEAF
@@ -51,7 +51,7 @@ def refine(tree: Tree, answer: Answer, tol: float) -> Answer:
     return keep_if_no_worse(answer, profile)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def drop_dominated(worst: Floats, best: Floats, values: Floats, probabilities: Floats) -> None:
     """Move the probability of each dominated action to the best action that dominates it.
 
@@ -86,7 +86,7 @@ def drop_dominated(worst: Floats, best: Floats, values: Floats, probabilities: F
             action = better
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill_ranges(codes: Codes, ends: Codes, chances: Floats, ranges: Floats) -> None:
     """Given the leaves' rows, fill in the least and most that any play earns from each history."""
     for history in range(len(codes) - 1, -1, -1):
@@ -104,7 +104,7 @@ def _fill_ranges(codes: Codes, ends: Codes, chances: Floats, ranges: Floats) -> 
         ranges[history, 0], ranges[history, 1] = low, high
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _drop_everywhere(
     low: int,
     high: int,

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Indices
+from bluffsolve.solver.kernels import kernel
 
 CONSTANT_SUM_SLACK = 1e-12
 
@@ -96,7 +96,7 @@ class SequenceForm:
         return earnings
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _normalise(starts: Indices, weights: Floats, profile: Floats) -> None:
     for infoset in range(len(starts) - 1):
         first, stop = starts[infoset], starts[infoset + 1]
@@ -108,7 +108,7 @@ def _normalise(starts: Indices, weights: Floats, profile: Floats) -> None:
             profile[sequence] = share / total if total > 0 else 1 / (stop - first)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _realise(starts: Indices, parents: Indices, profile: Floats, plan: Floats) -> None:
     for infoset in range(len(parents)):
         reach = plan[parents[infoset]]
@@ -116,7 +116,7 @@ def _realise(starts: Indices, parents: Indices, profile: Floats, plan: Floats) -
             plan[sequence] = reach * profile[sequence]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_leaf_earnings(
     player: int, leaves: Indices, weights: Floats, plan: Floats, earnings: Floats
 ) -> None:

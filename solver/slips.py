@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Flags, Floats, Indices
 from bluffsolve.solver.best_response import best_values
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.sequence_form import SequenceForm
 
 NEVER = 1e-5  # a move that is less likely than this counts as never made
@@ -59,7 +59,7 @@ def after_other_slips(form: SequenceForm, profile: Floats, values: Floats, slack
     return profile
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _answer_own_slips(
     starts: Indices, parents: Indices, never: float, values: Floats, slipped: Flags, profile: Floats
 ) -> None:

@@ -1,9 +1,9 @@
 """An equilibrium of a small game in which any number of players move once, at the same time."""
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.matrix import make_desk, solve_matrix
 
 _TIE = 1e-11
@@ -69,7 +69,7 @@ def _reduced(payoffs: Floats, player: int) -> Floats:
     return equal[kept] / equal[kept].sum(1, keepdims=True) if kept.any() else np.eye(len(own))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _trace_logit(profiles: Ints, payoffs: Floats, starts: Ints) -> Floats:
     """Follow the logit equilibria from uniform play to a Nash equilibrium. Return the best met.
 
@@ -132,7 +132,7 @@ def _trace_logit(profiles: Ints, payoffs: Floats, starts: Ints) -> Floats:
     return best
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _linearise(
     profiles: Ints, payoffs: Floats, starts: Ints, point: Floats, heading: Floats, system: Floats
 ) -> None:
@@ -171,7 +171,7 @@ def _linearise(
         system[size, place] = heading[place]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _eliminate(system: Floats) -> None:
     """Solve a square system in place, into its last column. A singular one gives NaN."""
     size = len(system)
@@ -191,7 +191,7 @@ def _eliminate(system: Floats) -> None:
                     system[row, place] -= factor * system[column, place]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rounded(point: Floats, starts: Ints, cut: float) -> Floats:
     mix = np.zeros(starts[-1])
     for player in range(len(starts) - 1):
@@ -205,7 +205,7 @@ def _rounded(point: Floats, starts: Ints, cut: float) -> Floats:
     return mix
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gap(profiles: Ints, payoffs: Floats, starts: Ints, mix: Floats) -> float:
     gap, values = 0.0, np.zeros(len(mix))
     for player in range(len(starts) - 1):

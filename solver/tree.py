@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.solver.arrays import Floats, Indices, Ints
 from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.sequence_form import SequenceForm
 from bluffsolve.solver.size import Size, check_size, measure
 from bluffsolve.solver.walk import LEAF, Walk, branches, walk_game
@@ -130,7 +130,7 @@ def _compile(walk: Walk) -> Tree:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_ends(codes: Codes, starts: Indices, ends: Codes) -> None:
     for history in range(len(codes) - 1, -1, -1):
         code = codes[history]
@@ -141,7 +141,7 @@ def _find_ends(codes: Codes, starts: Indices, ends: Codes) -> None:
         ends[history] = end
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _link(
     codes: Codes,
     ends: Codes,

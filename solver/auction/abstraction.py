@@ -12,7 +12,7 @@ from bluffsolve.games.auction.rules import MOST_CARDS
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.rules import claimable, is_face_up, lot_guess, lot_slot
-from bluffsolve.solver.dice import kernel
+from bluffsolve.solver.kernels import bare_kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 VERSION = 1
@@ -31,7 +31,7 @@ _OFFERS = _BIDS[3] + 4 * np.cumsum([0, MOST_CARDS, MOST_CARDS * 15, _HANDS * 15]
 ROWS = int(_OFFERS[3])
 
 
-@kernel
+@bare_kernel
 def options(spec: Ints, state: Ints, moves: Ints) -> int:
     """Fill `moves` with each option's move, or NO_MOVE, and return the number of options."""
     seat = state[at.TURN]
@@ -62,7 +62,7 @@ def options(spec: Ints, state: Ints, moves: Ints) -> int:
     return BID_OPTIONS
 
 
-@kernel
+@bare_kernel
 def _richest_rival(spec: Ints, state: Ints, seats: int) -> int:
     most = 0
     for other in range(spec[at.PLAYERS]):
@@ -71,7 +71,7 @@ def _richest_rival(spec: Ints, state: Ints, seats: int) -> int:
     return most
 
 
-@kernel
+@bare_kernel
 def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
     """Return where the acting seat's three rows start. They depend on nothing hidden from it."""
     seat, seats, unit = state[at.TURN], spec[at.PLAYERS], spec[at.UNIT]
@@ -113,7 +113,7 @@ def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
     return ROW * coarse, ROW * (_BIDS[1] + middle), ROW * (_BIDS[2] + fine)
 
 
-@kernel
+@bare_kernel
 def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Floats) -> int:
     """Fill `moves` and `chances` for the acting seat, in proportion to positive weights."""
     count, (coarse, middle, fine) = options(spec, state, moves), classes(spec, state)
@@ -132,7 +132,7 @@ def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Float
     return count
 
 
-@kernel
+@bare_kernel
 def _bid_plainly(
     spec: Ints, state: Ints, percent: int, moves: Ints, count: int, chances: Floats
 ) -> None:
@@ -150,7 +150,7 @@ def _bid_plainly(
         chances[option] /= held
 
 
-@kernel
+@bare_kernel
 def nearest(state: Ints, moves: Ints, count: int, move: int) -> int:
     """Return the option that is most like a move, or -1 if none is of its sort."""
     found = -1

@@ -10,7 +10,7 @@ from bluffsolve.games.auction.rules import MOST_CARDS
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.rules import payoff, total_of
-from bluffsolve.solver.dice import kernel
+from bluffsolve.solver.kernels import bare_kernel
 from bluffsolve.solver.lanes import lowest_bit
 
 _PLAIN = 5  # features that are not a card
@@ -33,7 +33,7 @@ def fit(moments: Floats) -> Floats:
     return np.column_stack([weights, np.sqrt(np.cumsum(variance[::-1])[::-1] + 0.1)])
 
 
-@kernel
+@bare_kernel
 def describe(spec: Ints, state: Ints, features: Floats) -> int:
     """Fill each seat's row of `features`, less the mean of all seats'. Return their number."""
     seats, count, scale = spec[at.PLAYERS], _PLAIN + spec[at.KINDS], 1 / (spec[at.FIRST_MONEY] + 1)
@@ -60,7 +60,7 @@ def describe(spec: Ints, state: Ints, features: Floats) -> int:
     return count
 
 
-@kernel
+@bare_kernel
 def expected_totals(
     spec: Ints, model: Floats, state: Ints, features: Floats, totals: Floats
 ) -> None:
@@ -72,7 +72,7 @@ def expected_totals(
         totals[seat] = total
 
 
-@kernel
+@bare_kernel
 def outlook(
     spec: Ints, model: Floats, state: Ints, seat: int, features: Floats, totals: Floats
 ) -> float:

@@ -4,10 +4,11 @@ from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.abstraction import strategy
 from bluffsolve.solver.auction.rules import play
-from bluffsolve.solver.dice import kernel, pick, roll
+from bluffsolve.solver.dice import pick, roll
+from bluffsolve.solver.kernels import bare_kernel
 
 
-@kernel
+@bare_kernel
 def play_on(
     spec: Ints, table: Floats, state: Ints, until: int, dice: int, moves: Ints, chances: Floats
 ) -> None:

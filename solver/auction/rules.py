@@ -4,11 +4,11 @@ import numpy as np
 
 from bluffsolve.solver.arrays import Ints
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.dice import kernel
+from bluffsolve.solver.kernels import bare_kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 
-@kernel
+@bare_kernel
 def play(spec: Ints, state: Ints, move: int) -> None:
     """Make a move, as `layout.encode_moves` numbers it."""
     seat = state[at.TURN]
@@ -36,13 +36,13 @@ def play(spec: Ints, state: Ints, move: int) -> None:
                 _sell_row(spec, state, state[at.TURN])
 
 
-@kernel
+@bare_kernel
 def lot_slot(spec: Ints, state: Ints, source: int) -> int:
     """Return where a source's card in this round's lot is kept."""
     return at.SLOT + 2 * (state[at.ROUND] * spec[at.SOURCES] + source)
 
 
-@kernel
+@bare_kernel
 def _offer(spec: Ints, state: Ints, seat: int, kind: int) -> None:
     left = state[at.HAND + seat]
     while spec[at.KIND + lowest_bit(left)] != kind:
@@ -56,7 +56,7 @@ def _offer(spec: Ints, state: Ints, seat: int, kind: int) -> None:
             state[at.FACE_UP], state[at.REWARDED] = 1, state[at.BANK] >= spec[at.ALL_REWARDS]
 
 
-@kernel
+@bare_kernel
 def claimable(spec: Ints, state: Ints) -> int:
     """Return the seat whose pile a pass would claim in Cabernet, or -1."""
     first = second = -1
@@ -69,7 +69,7 @@ def claimable(spec: Ints, state: Ints) -> int:
     return second if spec[at.LITERAL] and state[at.PASSES] and second >= 0 else first
 
 
-@kernel
+@bare_kernel
 def _pass(spec: Ints, state: Ints, seat: int) -> None:
     state[at.ACTIVE] ^= 1 << seat
     if spec[at.IS_FELIX]:
@@ -87,13 +87,13 @@ def _pass(spec: Ints, state: Ints, seat: int) -> None:
     state[at.PASSES] += 1
 
 
-@kernel
+@bare_kernel
 def _shelve(spec: Ints, state: Ints, card: int, seat: int, count: int) -> None:
     state[at.POINTS + seat] += count * spec[at.VALUE + card]
     state[at.GUESS + seat] += count * spec[at.BACK_MEAN + card]
 
 
-@kernel
+@bare_kernel
 def _sell_bottles(spec: Ints, state: Ints, buyer: int) -> None:
     for seat in range(spec[at.PLAYERS]):
         pile, claimant = state[at.PILE + seat], state[at.CLAIMANT + seat]
@@ -107,7 +107,7 @@ def _sell_bottles(spec: Ints, state: Ints, buyer: int) -> None:
     _next_round(spec, state, (state[at.ROUND] + 1) % spec[at.PLAYERS])
 
 
-@kernel
+@bare_kernel
 def is_face_up(spec: Ints, state: Ints, source: int) -> bool:
     """Say whether a source's card in Felix's row has been shown."""
     seats, place = spec[at.PLAYERS], source - state[at.START]
@@ -115,7 +115,7 @@ def is_face_up(spec: Ints, state: Ints, source: int) -> bool:
     return source == seats or place < state[at.FACE_UP]
 
 
-@kernel
+@bare_kernel
 def lot_guess(spec: Ints, state: Ints, seat: int) -> int:
     """Return FINE times the lot's worth, with a card that the seat cannot see at its mean.
 
@@ -138,7 +138,7 @@ def lot_guess(spec: Ints, state: Ints, seat: int) -> int:
     return total
 
 
-@kernel
+@bare_kernel
 def _sell_row(spec: Ints, state: Ints, buyer: int) -> None:
     if buyer >= 0:
         worth = lot_guess(spec, state, np.int64(-1))
@@ -152,7 +152,7 @@ def _sell_row(spec: Ints, state: Ints, buyer: int) -> None:
     _next_round(spec, state, buyer if buyer >= 0 else state[at.START])
 
 
-@kernel
+@bare_kernel
 def _next_round(spec: Ints, state: Ints, start: int) -> None:
     state[at.ROUND] += 1
     state[at.START], state[at.ACTIVE] = start, (1 << spec[at.PLAYERS]) - 1
@@ -162,12 +162,12 @@ def _next_round(spec: Ints, state: Ints, start: int) -> None:
         state[at.PILE + seat], state[at.CLAIMANT + seat] = 0, -1
 
 
-@kernel
+@bare_kernel
 def total_of(state: Ints, seat: int) -> int:
     return state[at.MONEY + seat] + state[at.POINTS + seat]
 
 
-@kernel
+@bare_kernel
 def payoff(spec: Ints, state: Ints, seat: int) -> float:
     """Return a seat's payoff, if the game ends in this state."""
     seats, margin, leaders = spec[at.PLAYERS], 0, 0
@@ -182,7 +182,7 @@ def payoff(spec: Ints, state: Ints, seat: int) -> float:
     return (seats / leaders - 1 if spec[at.FOR_THE_WIN] else margin) / (seats - 1)
 
 
-@kernel
+@bare_kernel
 def deal(spec: Ints, state: Ints, orders: Ints) -> None:
     """Give out the cards, at the start of a round.
 
@@ -199,13 +199,13 @@ def deal(spec: Ints, state: Ints, orders: Ints) -> None:
                 state[at.SLOT + 2 * (place * spec[at.SOURCES] + source)] = orders[source, place]
 
 
-@kernel
+@bare_kernel
 def copy(source: Ints, target: Ints) -> None:
     for place in range(len(source)):
         target[place] = source[place]
 
 
-@kernel
+@bare_kernel
 def stock(spec: Ints, state: Ints, cards: Ints) -> None:
     """Fill the first slots with bottles, which go to the owners that the state already names."""
     for slot in range(len(cards)):

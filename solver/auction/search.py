@@ -8,7 +8,6 @@ trained strategy, or plain bidding up to some share of the lot's expected worth.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.games.auction.view import View
 from bluffsolve.games.cabernet.table import CabernetTable
@@ -17,7 +16,8 @@ from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.abstraction import MOST_OPTIONS, NO_MOVE, nearest, strategy
 from bluffsolve.solver.auction.playout import play_on
 from bluffsolve.solver.auction.rules import copy, deal, lot_guess, payoff, play, stock
-from bluffsolve.solver.dice import kernel, pick, roll
+from bluffsolve.solver.dice import pick, roll
+from bluffsolve.solver.kernels import bare_kernel, kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
 
 DEALS = 32  # in one sample
@@ -112,14 +112,14 @@ def _allowed(view: View) -> tuple[Ints, Ints]:
     return allowed, np.array(slots[:loose], dtype=np.int64)
 
 
-@kernel
+@bare_kernel
 def _any_of(cards: int, rolled: float) -> int:
     for _ in range(int(rolled * count_of(cards))):
         cards &= cards - 1
     return lowest_bit(cards)
 
 
-@kernel
+@bare_kernel
 def _draw(allowed: Ints, loose: Ints, dice: int, orders: Ints, bottles: Ints) -> None:
     """Draw orders evenly among those allowed. The sets nest, so the smallest are filled first."""
     for world in range(len(orders)):
@@ -136,7 +136,7 @@ def _draw(allowed: Ints, loose: Ints, dice: int, orders: Ints, bottles: Ints) ->
             bottles[world, slot] = _any_of(loose[slot], roll(dice))
 
 
-@kernel
+@bare_kernel
 def _replay(
     past: Past,
     table: Floats,
@@ -172,7 +172,7 @@ def _replay(
         play(spec, state, move)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _weigh(past: Past, table: Floats, orders: Ints, loose: Ints) -> Floats:
     weights, state = np.zeros((len(orders), orders.shape[1])), past.start.copy()
     moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
@@ -181,7 +181,7 @@ def _weigh(past: Past, table: Floats, orders: Ints, loose: Ints) -> Floats:
     return weights
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _try(
     past: Past, table: Floats, orders: Ints, loose: Ints, dice: Ints, actions: Ints
 ) -> tuple[Floats, Floats, Ints]:

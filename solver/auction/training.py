@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
@@ -33,7 +32,8 @@ from bluffsolve.solver.auction.outlook import (
 from bluffsolve.solver.auction.playout import play_on
 from bluffsolve.solver.auction.rules import copy, deal, payoff, play, total_of
 from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.dice import kernel, pick, roll
+from bluffsolve.solver.dice import pick, roll
+from bluffsolve.solver.kernels import bare_kernel, kernel
 from bluffsolve.solver.workers import Workers
 
 _SHARDS, _MOST_GAMES = 8, 16  # an iteration's jobs, and the games in each
@@ -100,7 +100,7 @@ def train(
             return
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _probe(
     spec: Ints,
     start: Ints,
@@ -162,7 +162,7 @@ def _probe(
     return logged
 
 
-@kernel
+@bare_kernel
 def _note_gains(
     features: Floats, size: int, before: Floats, after: Floats, moments: Floats
 ) -> None:
@@ -176,7 +176,7 @@ def _note_gains(
                 moments[row, column] += features[seat, row] * features[seat, column]
 
 
-@kernel
+@bare_kernel
 def _add(places: Ints, amounts: Floats, weight: float, regrets: Floats, average: Floats) -> None:
     """Weight regrets by the iteration and the average by its square, as discounted CFR does."""
     for update in range(len(places)):
@@ -186,7 +186,7 @@ def _add(places: Ints, amounts: Floats, weight: float, regrets: Floats, average:
             average[place] += weight**2 * amounts[update, 1] if places[update, 3] else 1.0
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def self_play(spec: Ints, start: Ints, table: Floats, orders: Ints, dice: Ints) -> Floats:
     """Return each seat's mean payoff over some games."""
     state, mean = start.copy(), np.zeros(spec[at.PLAYERS])

@@ -8,11 +8,11 @@ curve, as if nobody came later.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.battle.contest import Contest
-from bluffsolve.solver.dice import kernel, pick
+from bluffsolve.solver.dice import pick
+from bluffsolve.solver.kernels import bare_kernel, kernel
 
 OFF_TREE = -1
 FEW_VISITS = 100
@@ -36,7 +36,7 @@ class GuessTree(NamedTuple):
     counts: Ints  # nodes in use, and iterations
 
 
-@kernel
+@bare_kernel
 def _is_free(made: Ints, place: int, guess: int) -> bool:
     for earlier in range(place):  # noqa: SIM110
         if abs(made[earlier] - guess) < 2:
@@ -44,7 +44,7 @@ def _is_free(made: Ints, place: int, guess: int) -> bool:
     return True
 
 
-@kernel
+@bare_kernel
 def _plain_guess(contest: Contest, made: Ints, place: int, centre: float) -> int:
     count, best, most = contest.guesses, 0, -1.0
     below, shift = contest.below[place], 2 * count - int(2 * centre + 0.5)
@@ -66,7 +66,7 @@ def _plain_guess(contest: Contest, made: Ints, place: int, centre: float) -> int
     return best
 
 
-@kernel
+@bare_kernel
 def mix_at(
     contest: Contest,
     tree: GuessTree,
@@ -97,7 +97,7 @@ def mix_at(
     chances[_plain_guess(contest, made, place, centre)] = 1.0
 
 
-@kernel
+@bare_kernel
 def step(
     contest: Contest, tree: GuessTree, node: int, place: int, guess: int, held: float
 ) -> tuple[int, float]:
@@ -111,7 +111,7 @@ def step(
     return child, held + min(max(card, 0.0), contest.values[-1])
 
 
-@kernel
+@bare_kernel
 def _payoff(contest: Contest, made: Ints, total: int, place: int) -> float:
     first, second, least = 0, 0, 1 << 30
     for other in range(len(made)):
@@ -123,7 +123,7 @@ def _payoff(contest: Contest, made: Ints, total: int, place: int) -> float:
     return float(contest.pay[first, second, int(least == 0), place])
 
 
-@kernel
+@bare_kernel
 def _play_on(
     contest: Contest,
     tree: GuessTree,
@@ -143,7 +143,7 @@ def _play_on(
         node, held = step(contest, tree, node, other, line[other], held)
 
 
-@kernel
+@bare_kernel
 def _update(
     contest: Contest,
     tree: GuessTree,
@@ -188,7 +188,7 @@ def _update(
             tree.weights[1, node, card, guess] += age * age * mixes[card, guess]
 
 
-@kernel
+@bare_kernel
 def learn(
     contest: Contest, tree: GuessTree, deals: Ints, dice: Floats, line: Ints, rows: Floats
 ) -> None:
@@ -224,7 +224,7 @@ def learn(
                 break
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def guess_values(
     contest: Contest,
     tree: GuessTree,

@@ -3,16 +3,16 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.kernels import kernel
 
 COMMON = 1e-4
 _NEGLIGIBLE = 1e-12  # of the beliefs
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def raise_values(
     node: int,
     free: bool,
@@ -76,7 +76,7 @@ def raise_values(
                 values[bid] += swing * (int(sums[hand] >= bid) - int(sums[hand] >= low))
 
 
-@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+@kernel(error_model="numpy", inline="always")
 def _best_value(
     top: int,
     first: Ints,
@@ -142,7 +142,7 @@ def _best_value(
                 count += share > _NEGLIGIBLE
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def common_chances(
     first: Ints, parents: Ints, weights: NDArray[Any], prior: Floats, chances: Floats
 ) -> None:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.battle.bid_tree import BidTree
 from bluffsolve.solver.battle.war import War
+from bluffsolve.solver.kernels import kernel
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +38,7 @@ def guarantee(
     return -float(rows[0, rivals or slice(None)].sum())
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+@kernel(error_model="numpy", fastmath={"contract"})
 def _respond(
     owner: int, first: Ints, depths: Ints, bids: Ints, bidders: Ints, calls: Floats, rows: Floats
 ) -> None:

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from bluffsolve.solver.arrays import Ints, Singles
 from bluffsolve.solver.battle.bid_tree import BidTree
 from bluffsolve.solver.battle.war import War
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.lanes import (
     SINGLES,
     above,
@@ -100,7 +100,7 @@ class VectorCfr:
         return self.normalise(tree, average)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _total(rows: Singles, begin: int, stop: int, width: int, lane: int):  # type: ignore[no-untyped-def]
     total = spread(_ZERO)
     for child in range(begin, stop):
@@ -108,7 +108,7 @@ def _total(rows: Singles, begin: int, stop: int, width: int, lane: int):  # type
     return total
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _call_values(
     calls: Singles,
     bid: int,
@@ -132,7 +132,7 @@ def _call_values(
         store(values, node * width + lane, value if wins else spread(_ZERO) - value)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _normalise(first: Ints, width: int, rows: Singles) -> None:
     for node in range(len(first) - 1):
         for lane in range(0, width, SINGLES):
@@ -142,7 +142,7 @@ def _normalise(first: Ints, width: int, rows: Singles) -> None:
                 store(rows, place, (load(rows, place) + spread(_TINY)) / total)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _reach(
     side: int, first: Ints, depths: Ints, width: int, strategy: Singles, reach: Singles
 ) -> None:
@@ -156,7 +156,7 @@ def _reach(
                 store(reach, child * width + lane, share)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _best_values(
     side: int,
     first: Ints,
@@ -184,7 +184,7 @@ def _best_values(
             store(values, node * width + lane, value)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _iterate(
     start: int,
     last: int,

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Flags, Floats, Ints
+from bluffsolve.solver.kernels import bare_kernel, kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
 from bluffsolve.solver.matrix import Desk, matrix_value
 from bluffsolve.solver.poker.last_round import MIX, WASH, Notes, last_round
@@ -43,7 +43,7 @@ def make_stack(depth: int) -> Stack:
     return Stack(np.zeros((depth + 1, OUTCOMES)), np.zeros((depth + 1, OUTCOMES + 25), np.int64))
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _lay_out(tables: Tables, first: int, second: int, ways: Ints) -> None:
     for outcome in range(OUTCOMES):
         ways[outcome] = -1
@@ -59,7 +59,7 @@ def _lay_out(tables: Tables, first: int, second: int, ways: Ints) -> None:
         rows &= rows - 1
 
 
-@njit(cache=True, nogil=True, _nrt=False, error_model="numpy", forceinline=True)
+@bare_kernel(forceinline=True)
 def _at_once(
     tables: Tables,
     notes: Notes,
@@ -83,7 +83,7 @@ def _at_once(
     return np.nan
 
 
-@njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+@bare_kernel
 def position_value(
     tables: Tables,
     shared: Shared,

@@ -8,9 +8,9 @@ cards that are left fall into a few classes, each with one matrix.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.kernels import bare_kernel, kernel
 from bluffsolve.solver.lanes import aligned_zeros, count_of, lowest_bit
 from bluffsolve.solver.matrix import Desk, solve_matrix
 from bluffsolve.solver.poker.tables import (
@@ -48,7 +48,7 @@ def make_notes(bits: int) -> Notes:
     return Notes(records, records.view(np.float64), matrices, np.zeros(len(matrices)), sets)
 
 
-@njit(cache=True, nogil=True, _nrt=False, error_model="numpy", forceinline=True)
+@bare_kernel(forceinline=True)
 def last_round(
     tables: Tables, notes: Notes, desk: Desk, first: int, second: int, deck: int, veto: int
 ) -> float:
@@ -80,13 +80,13 @@ def last_round(
     return best / cards
 
 
-@njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+@bare_kernel
 def _kept(value: float, total: float, cards: int, lead: int, veto: int) -> float:
     """Return the value of a turned card, if one seat may bid on it, replace it or bury it."""
     return veto * max(veto * value, veto * (total - value) / (cards - 1), veto * lead)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def _record(tables: Tables, notes: Notes, desk: Desk, first: int, second: int, at: int) -> int:
     """Write a record, and return its length."""
     draws, sets, records, values = tables.draws, notes.sets, notes.records, notes.record_values

@@ -7,12 +7,12 @@ steps of fictitious play on these guesses. It vetoes a card that would cost it e
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
 from bluffsolve.games.dream_poker.cards import cards_in
 from bluffsolve.games.dream_poker.position import BURY, Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.solver.kernels import bare_kernel, kernel
 from bluffsolve.solver.lanes import count_of, lowest_bit
 from bluffsolve.solver.poker.tables import (
     Tables,
@@ -44,7 +44,7 @@ def play_out(
     return np.array((seats * np.array(shares) - 1) / (seats - 1))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mean_shares(
     tables: Tables,
     scores: Floats,
@@ -111,7 +111,7 @@ def _mean_shares(
     return total
 
 
-@njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+@bare_kernel
 def _shares(held: Floats, sharpness: float, team: Floats, shares: Floats) -> None:
     """Share the point by a softmax of the hands' scores, and pool it within a team."""
     best, total = -np.inf, 0.0
@@ -126,7 +126,7 @@ def _shares(held: Floats, sharpness: float, team: Floats, shares: Floats) -> Non
         shares[seat] /= total
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _bid_mixes(tables: Tables, cards: Ints, gains: Floats, mixes: Floats, expected: Floats) -> None:
     """Fill `mixes` by fictitious play, and `expected` with what each seat then gains.
 

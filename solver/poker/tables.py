@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from bluffsolve.games.dream_poker.ranking import CATEGORY, strength_of_ranks
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.solver.arrays import Flags, Floats
+from bluffsolve.solver.kernels import kernel
 from bluffsolve.solver.lanes import aligned_zeros, lowest_bit
 
 LANES = 64  # a row of `draws` is padded to this many cards
@@ -67,7 +68,7 @@ def _ranked(hand_size: int) -> tuple[NDArray[np.int16], Floats]:
     return draws.ravel(), categories + 0.7 * within / CATEGORY
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def row_of(kept: int) -> int:
     """Return where the row of a hand less one card starts in `draws`."""
     if kept == 0:
@@ -82,7 +83,7 @@ def row_of(kept: int) -> int:
     return int((5 * row + flush) * LANES)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@kernel(_nrt=False)
 def rank_of(draws: NDArray[np.int16], hand: int) -> int:
     return int(draws[row_of(hand & (hand - 1)) + lowest_bit(hand)])
 
