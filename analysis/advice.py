@@ -11,11 +11,11 @@ from bluffsolve.analysis.text import amount, odds, paragraph, percent, quality_l
 from bluffsolve.games.markup import html_paragraph, html_table
 from bluffsolve.games.protocol import Action, Game, span
 from bluffsolve.games.values import number, read
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.best_response import EXACT
+from bluffsolve.solver.extensive.best_response import EXACT
+from bluffsolve.solver.runtime.arrays import Floats
 
 BLUFF_THRESHOLD = 0.05
-OWN_SLIP = (
+OWN_DEVIATION = (
     "The strategy would not have played your earlier moves with these cards, so this is the best "
     "reply to the beliefs below."
 )

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bluffsolve.analysis.archive import damaged, read_archive
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.battle.match_play import MatchPlay
-from bluffsolve.analysis.battle.play import BattlePlay
-from bluffsolve.analysis.poker.play import PokerPlay
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
+from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
+from bluffsolve.analysis.families.dream_poker.policy import PokerPolicy
+from bluffsolve.analysis.io.archive import damaged, read_archive
 from bluffsolve.analysis.solution import Play, Solution
 from bluffsolve.analysis.storage import (
     other_rules,
@@ -20,16 +20,16 @@ from bluffsolve.analysis.storage import (
     restore_training,
     restore_tree,
 )
-from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.efg.game import EfgGame
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.solver.best_response import EXACT
-from bluffsolve.solver.budget import Budget, Watcher
-from bluffsolve.solver.tree import compile_game
+from bluffsolve.solver.extensive.best_response import EXACT
+from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 
 def load(
@@ -54,23 +54,23 @@ def load(
             by_subgames = details["kind"] == "battle"
         play: Play
         if details["kind"] == "poker" and isinstance(game, DreamPoker):
-            play = PokerPlay(game.rules)
+            play = PokerPolicy(game.rules)
         elif details["kind"] == "training" and isinstance(game, Auction):
-            play = trained = AuctionPlay(game)
+            play = trained = TrainedPolicy(game)
             with _reading(path):
                 trained.training = restore_training(trained.spec, details, arrays)
         elif details["kind"] == "match" and isinstance(game, BiddingWar):
             with _reading(path):
-                play = MatchPlay(game.rules, *restore_match(game.rules, details, arrays))
+                play = MatchPolicy(game.rules, *restore_match(game.rules, details, arrays))
         elif by_subgames and bounds and isinstance(game, BiddingWar):
             with _reading(path):
                 answer = restore_battle(game.rules, method, bounds, details, arrays)
-            play = BattlePlay(game.rules, answer)
+            play = BattlePolicy(game.rules, answer)
             play.warm_up(budget)
         else:
             tree = compile_game(game, budget)
             with _reading(path):
-                play = TreePlay(tree, restore_tree(tree, method, details, arrays))
+                play = TreePolicy(tree, restore_tree(tree, method, details, arrays))
                 found = play.answer.certificate
                 drift = np.subtract(
                     [*found.value, found.nash_conv], [*header["value"], header["nash_conv"]]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bluffsolve.games.errors import ParameterError, unknown
-from bluffsolve.games.values import not_negative, number, optional, read, whole
-from bluffsolve.solver.engine import METHODS
+from bluffsolve.games.values import integer, not_negative, number, optional, read
+from bluffsolve.solver.extensive.engine import METHODS
 
 INDUCTION, ESTIMATE = "induction", "estimate"  # the methods that need no tree
 
@@ -33,7 +33,7 @@ class Request:
             max_seconds=read(
                 "max_seconds", max_seconds, optional(number("above 0", lambda x: x > 0))
             ),
-            seed=read("seed", seed, whole(0)),
+            seed=read("seed", seed, integer(0)),
         )
 
     def seconds(self, default: float) -> float:

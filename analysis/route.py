@@ -6,10 +6,10 @@ from typing import Any
 
 from bluffsolve.analysis.request import Request
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.solver.battle.solve import WarMethod
-from bluffsolve.solver.best_response import EXACT
-from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.size import Size
+from bluffsolve.solver.bidding_war.solve import WarMethod
+from bluffsolve.solver.extensive.best_response import EXACT
+from bluffsolve.solver.extensive.size import Size
+from bluffsolve.solver.runtime.budget import Budget
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_TOL, DEFAULT_BATTLE_TOL = 1e-4, 1e-3  # as shares of the payoff range
@@ -17,7 +17,7 @@ _BASE_BYTES = 250e6
 
 
 @dataclass(frozen=True, kw_only=True)
-class Route:
+class Plan:
     game: Game
     request: Request
     method: str

@@ -3,38 +3,42 @@
 import math
 from dataclasses import asdict, replace
 
-from bluffsolve.analysis.poker.value import choose_method
+from bluffsolve.analysis.families.dream_poker.method import choose_method
 from bluffsolve.analysis.request import ESTIMATE, INDUCTION, Request
-from bluffsolve.analysis.route import DEFAULT_SECONDS, Route
+from bluffsolve.analysis.route import DEFAULT_SECONDS, Plan
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import SolverError, TooLargeError
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.solver.battle.bid_tree import complete_tree
-from bluffsolve.solver.battle.guesses import MOST_GUESSES, MOST_VALUES, Guesses
-from bluffsolve.solver.battle.match import one_battle
-from bluffsolve.solver.battle.solve import GROWN, WarMethod
-from bluffsolve.solver.battle.war import make_war
-from bluffsolve.solver.battle.wars import MOST_COMPLETE_NODES, MOST_STORED_BYTES, WAR_LP_SEQUENCES
-from bluffsolve.solver.poker.crowd import MOST_BYTES
-from bluffsolve.solver.poker.duel import MOST_MEMO_BYTES
-from bluffsolve.solver.size import MOST_HISTORIES, Size, check_size, measure
+from bluffsolve.solver.bidding_war.bid_tree import complete_tree
+from bluffsolve.solver.bidding_war.guesses import MAX_GUESSES, MAX_VALUES, Guesses
+from bluffsolve.solver.bidding_war.match import one_battle
+from bluffsolve.solver.bidding_war.solve import GROWN, WarMethod
+from bluffsolve.solver.bidding_war.war import make_war
+from bluffsolve.solver.bidding_war.wars import (
+    MAX_COMPLETE_NODES,
+    MAX_STORED_BYTES,
+    WAR_LP_SEQUENCES,
+)
+from bluffsolve.solver.dream_poker.n_player import MAX_BYTES
+from bluffsolve.solver.dream_poker.two_player import MAX_MEMO_BYTES
+from bluffsolve.solver.extensive.size import MAX_HISTORIES, Size, check_size, measure
 
 TIGHT_TOL = 1e-6  # of the payoff range
 # Sizes are in histories.
-LP_ALWAYS, LP_BY_DEFAULT, LP_IF_TIGHT, LP_MOST = 5_000, 150_000, 500_000, 5_000_000
+LP_ALWAYS, LP_BY_DEFAULT, LP_IF_TIGHT, MAX_LP = 5_000, 150_000, 500_000, 5_000_000
 LP_BYTES_PER_HISTORY = 1500
 TREE_FOR_A_BATTLE = 1_000_000
 # In a battle, sizes are the pairs of hands at the leaves of all its wars.
-WARS_LP_ALWAYS, WARS_MOST = 600_000, 20_000_000
-MOST_STACK = 52
+WARS_LP_ALWAYS, MAX_WARS = 600_000, 20_000_000
+MAX_STACK = 52
 AUCTION_PACE = 25_000  # histories for each second allowed: about half of it goes to the walk
 _TRAINING_BYTES = 300e6
 
 
-def choose_route(game: Game, request: Request, by_subgames: bool | None = None) -> Route:
+def choose_route(game: Game, request: Request, by_subgames: bool | None = None) -> Plan:
     """Choose a route. `by_subgames` forces its kind, so that a solution can be continued."""
     method, continued = request.method, by_subgames is not None
     if method == "lp" and game.players != 2:
@@ -67,16 +71,16 @@ def choose_route(game: Game, request: Request, by_subgames: bool | None = None) 
             f"The LP needs payoffs with a constant sum, and those of {game!r} vary. "
             "Use the method 'auto' or 'dcfr', which measure their NashConv."
         )
-    if method == "lp" and size.histories > LP_MOST:
+    if method == "lp" and size.histories > MAX_LP:
         raise TooLargeError(
-            f"{game!r} is too large for the LP: it has {size}, and the limit is {LP_MOST:,}. "
+            f"{game!r} is too large for the LP: it has {size}, and the limit is {MAX_LP:,}. "
             "Use the method 'dcfr'."
         )
     extra = size.histories * LP_BYTES_PER_HISTORY * (method == "lp")
-    return Route(game=game, request=request, method=method, size=size, bytes=size.bytes + extra)
+    return Plan(game=game, request=request, method=method, size=size, bytes=size.bytes + extra)
 
 
-def _without_tree(game: Game, request: Request, size: Size) -> Route | None:
+def _without_tree(game: Game, request: Request, size: Size) -> Plan | None:
     method = request.method
     if isinstance(game, DreamPoker) and method in ("auto", INDUCTION, ESTIMATE):
         return _poker_route(game, request, size)
@@ -84,7 +88,7 @@ def _without_tree(game: Game, request: Request, size: Size) -> Route | None:
         method == ESTIMATE or (method == "auto" and not _has_tree(size, request))
     ):
         how = "by sampled CFR on an abstraction"
-        return Route(
+        return Plan(
             game=game,
             request=request,
             method=ESTIMATE,
@@ -93,7 +97,7 @@ def _without_tree(game: Game, request: Request, size: Size) -> Route | None:
             without_tree=how,
         )
     if isinstance(game, BiddingWar) and is_match(game.rules):
-        most = TREE_FOR_A_BATTLE if game.rules.draws == "independent" else MOST_HISTORIES
+        most = TREE_FOR_A_BATTLE if game.rules.draws == "independent" else MAX_HISTORIES
         if method == match_method(game) or (method == "auto" and size.histories > most):
             return _match_route(game, request, size)
     return None
@@ -119,16 +123,16 @@ def _is_tight(game: Game, request: Request) -> bool:
 def _has_tree(size: Size, request: Request) -> bool:
     """Say whether an auction is solved on its tree. Only a tree can answer for a `tol` alone."""
     seconds = request.seconds(DEFAULT_SECONDS)
-    return seconds == math.inf or size.histories <= min(seconds * AUCTION_PACE, MOST_HISTORIES)
+    return seconds == math.inf or size.histories <= min(seconds * AUCTION_PACE, MAX_HISTORIES)
 
 
-def _poker_route(game: DreamPoker, request: Request, size: Size) -> Route:
+def _poker_route(game: DreamPoker, request: Request, size: Size) -> Plan:
     method = choose_method(game.rules, request)
     how = "from the last round back"
     if method == ESTIMATE:
         how = "from samples of the deck" if game.rules.hands else "over random deals"
-    memory = MOST_MEMO_BYTES if game.players == 2 else MOST_BYTES
-    return Route(
+    memory = MAX_MEMO_BYTES if game.players == 2 else MAX_BYTES
+    return Plan(
         game=game, request=request, method=method, size=size, bytes=memory, without_tree=how
     )
 
@@ -137,9 +141,9 @@ def match_method(game: BiddingWar) -> str:
     return INDUCTION if game.rules.draws == "independent" else ESTIMATE
 
 
-def _match_route(game: BiddingWar, request: Request, size: Size) -> Route:
-    if (game.rules.stack or 0) > MOST_STACK:
-        raise TooLargeError(f"{game!r} is too large: a match's stack may have {MOST_STACK} cards.")
+def _match_route(game: BiddingWar, request: Request, size: Size) -> Plan:
+    if (game.rules.stack or 0) > MAX_STACK:
+        raise TooLargeError(f"{game!r} is too large: a match's stack may have {MAX_STACK} cards.")
     battle = BiddingWar(**asdict(one_battle(game.rules)))
     tight = _is_tight(game, request)
     route = _battle_route(battle, replace(request, method="auto"), size, tight)
@@ -148,31 +152,31 @@ def _match_route(game: BiddingWar, request: Request, size: Size) -> Route:
 
 
 def _fits(game: BiddingWar) -> bool:
-    return len(game.rules.counts) <= MOST_VALUES and len(game.rules.guesses) <= MOST_GUESSES
+    return len(game.rules.counts) <= MAX_VALUES and len(game.rules.guesses) <= MAX_GUESSES
 
 
-def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -> Route:
+def _battle_route(game: BiddingWar, request: Request, size: Size, tight: bool) -> Plan:
     if not _fits(game):
         raise TooLargeError(
-            f"{game!r} is too large. A battle's deck may have {MOST_VALUES} different values, at "
-            f"most {MOST_GUESSES // 2} apart. Use a deck with fewer or closer values."
+            f"{game!r} is too large. A battle's deck may have {MAX_VALUES} different values, at "
+            f"most {MAX_GUESSES // 2} apart. Use a deck with fewer or closer values."
         )
     keys = Guesses(game.rules).wars
     war = make_war(game.rules, keys[0])
-    tree = complete_tree(war, MOST_COMPLETE_NODES)
+    tree = complete_tree(war, MAX_COMPLETE_NODES)
     entries = len(keys) * war.joint.size * int(tree.is_leaf.sum()) if tree else math.inf
     method = request.method
     if method == "auto":
         quick = tree is not None and len(tree) * len(war.sums) <= WAR_LP_SEQUENCES
-        method = "lp" if quick and entries <= (WARS_MOST if tight else WARS_LP_ALWAYS) else GROWN
+        method = "lp" if quick and entries <= (MAX_WARS if tight else WARS_LP_ALWAYS) else GROWN
     grown = method == GROWN
-    if not grown and (entries > WARS_MOST or method == "mccfr"):
+    if not grown and (entries > MAX_WARS or method == "mccfr"):
         raise TooLargeError(
             f"The wars of {game!r} are too large for the method {method!r}. Use the method "
             "'auto', or max_bids=2, or a smaller deck."
         )
-    memory = 1.6 * MOST_STORED_BYTES if grown else entries / len(keys) * 1000
-    return Route(
+    memory = 1.6 * MAX_STORED_BYTES if grown else entries / len(keys) * 1000
+    return Plan(
         game=game,
         request=request,
         method=method,

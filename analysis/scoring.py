@@ -7,8 +7,8 @@ import numpy as np
 from bluffsolve.analysis.opponents.strategies import checked_mix
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Action, Game
-from bluffsolve.solver.best_response import certify
-from bluffsolve.solver.tree import compile_game
+from bluffsolve.solver.extensive.best_response import certify
+from bluffsolve.solver.extensive.tree import compile_game
 
 
 def nash_conv(game: Game, profile: Sequence[Mapping[str, Mapping[Action, float]]]) -> float:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from bluffsolve.analysis.advice import Decision
-from bluffsolve.analysis.archive import Arrays
+from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.analysis.request import Request
 from bluffsolve.games.errors import FileError
-from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.runtime.budget import Budget
 
 
 class Search(ABC):

@@ -16,26 +16,26 @@ from bluffsolve.analysis.advice import (
     quality_of,
     read_threshold,
 )
-from bluffsolve.analysis.archive import write_archive
-from bluffsolve.analysis.auction.habits import Habits, observe
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.battle.play import BattlePlay
-from bluffsolve.analysis.battle.summary import Summary, summarise
-from bluffsolve.analysis.poker.value import Odds
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.families.auction.summary import AuctionSummary, observe
+from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
+from bluffsolve.analysis.families.bidding_war.summary import BattleSummary, summarise
+from bluffsolve.analysis.families.dream_poker.method import PokerSummary
+from bluffsolve.analysis.io.archive import write_archive
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_battle, store_tree
 from bluffsolve.analysis.text import amount, paragraph, quality_line
-from bluffsolve.analysis.tree_play import TreePlay, profile_by
+from bluffsolve.analysis.tree.policy import TreePolicy, profile_by
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.efg.game import EfgGame
 from bluffsolve.games.markup import html_paragraph, html_table
 from bluffsolve.games.protocol import Action, Game, span
-from bluffsolve.solver.tree import compile_game
+from bluffsolve.solver.extensive.tree import compile_game
 
-Play = TreePlay | BattlePlay | Search
+Play = TreePolicy | BattlePolicy | Search
 Profile = list[dict[str, dict[Action, float]]]
 
 
@@ -116,11 +116,11 @@ class Solution:
             TooLargeError: the game has too many histories to list, as the real battle has.
         """
         play = self._play
-        tree = play.tree if isinstance(play, TreePlay) else compile_game(self.game)
+        tree = play.tree if isinstance(play, TreePolicy) else compile_game(self.game)
         profile: Profile = [{} for _ in range(self.game.players)]
         starts = tree.form.starts.tolist()
         played = (
-            play.answer.profile if isinstance(play, TreePlay) else profile_by(tree, play.decide)
+            play.answer.profile if isinstance(play, TreePolicy) else profile_by(tree, play.decide)
         )
         for infoset, (seat, key) in enumerate(zip(tree.seats.tolist(), tree.keys, strict=True)):
             chances = played[starts[infoset] : starts[infoset + 1]]
@@ -130,9 +130,9 @@ class Solution:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the solution to one file. If that fails, a file of that name stays as it was."""
         play = self._play
-        if isinstance(play, TreePlay):
+        if isinstance(play, TreePolicy):
             details, arrays = store_tree(play.tree, play.answer)
-        elif isinstance(play, BattlePlay):
+        elif isinstance(play, BattlePolicy):
             details, arrays = store_battle(play.answer)
         else:
             details, arrays = play.store()
@@ -164,15 +164,15 @@ class Solution:
         }
 
     @cached_property
-    def _summary(self) -> Summary | Odds | Habits | None:
-        if isinstance(self.game, Auction) and isinstance(self._play, TreePlay | AuctionPlay):
+    def _summary(self) -> BattleSummary | PokerSummary | AuctionSummary | None:
+        if isinstance(self.game, Auction) and isinstance(self._play, TreePolicy | TrainedPolicy):
             return observe(self.game, self._play.move)
         if isinstance(self.game, DreamPoker):
-            return Odds(self.game.rules, self.value)
+            return PokerSummary(self.game.rules, self.value)
         if not isinstance(self.game, BiddingWar):
             return None
         play = self._play
-        in_wars = play.war_bluff_rate(BLUFF_THRESHOLD) if isinstance(play, BattlePlay) else None
+        in_wars = play.war_bluff_rate(BLUFF_THRESHOLD) if isinstance(play, BattlePolicy) else None
         return summarise(self.game, self.recommend, in_wars)
 
     def _repr_html_(self) -> str:
@@ -190,11 +190,11 @@ class Solution:
         how = "estimated" if self.basis else f"solved by {self.method}"
         ending = "" if self.converged or self.basis else ", and stopped before it reached tol"
         lines = [f"{self.game!r}: {how} in {self.seconds:.1f} s{ending}"]
-        if isinstance(self._summary, Summary):
+        if isinstance(self._summary, BattleSummary):
             rules = self._summary.game.rules
             unit = " cards" if (rules.payoff, rules.stake) == ("cards", 1) else ""
             lines.append(f"Value of guessing first: {written(self.value[0])}{unit}")
-        if not isinstance(self._summary, Summary) or self.game.players > 2:
+        if not isinstance(self._summary, BattleSummary) or self.game.players > 2:
             lines.append(f"Value by seat: {', '.join(map(written, self.value))}")
         if self.bounds:
             low, high = map(written, self.bounds)

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bluffsolve.analysis.advice import Advice, make_advice
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.battle.match_play import MatchPlay
-from bluffsolve.analysis.battle.play import BattlePlay, WarPlay
-from bluffsolve.analysis.battle.present_play import PresentPlay
-from bluffsolve.analysis.poker.play import PokerPlay
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy, WarPolicy
+from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
+from bluffsolve.analysis.families.bidding_war.present_policy import PresentBattlePolicy
+from bluffsolve.analysis.families.dream_poker.policy import PokerPolicy
 from bluffsolve.analysis.request import ESTIMATE, Request
-from bluffsolve.analysis.route import Route
+from bluffsolve.analysis.route import Plan
 from bluffsolve.analysis.routing import choose_route, is_by_battles, match_method
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Play, Solution
-from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.analysis.treeless import solve_poker, solve_whole_match, train_auction
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
@@ -26,27 +26,27 @@ from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Game
-from bluffsolve.solver.battle.solve import solve_battle, solve_war
-from bluffsolve.solver.battle.war import war_key
-from bluffsolve.solver.budget import Budget, Watcher
-from bluffsolve.solver.cfr import VARIANTS
-from bluffsolve.solver.correlated import correlate
-from bluffsolve.solver.engine import solve_tree
-from bluffsolve.solver.refine import refine
-from bluffsolve.solver.tree import compile_game
+from bluffsolve.solver.bidding_war.solve import solve_battle, solve_war
+from bluffsolve.solver.bidding_war.war import war_key
+from bluffsolve.solver.extensive.cfr import VARIANTS
+from bluffsolve.solver.extensive.correlated import correlate
+from bluffsolve.solver.extensive.engine import solve_tree
+from bluffsolve.solver.extensive.refinement import refine
+from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
-_MOST_POINTS = 500  # of a convergence curve
+_MAX_POINTS = 500  # of a convergence curve
 _CFR_SHARE = 0.85  # of the time, if the rest may be needed to measure a correlated equilibrium
 
 
-def route_for(subject: Game | Solution, request: Request) -> Route:
+def route_for(subject: Game | Solution, request: Request) -> Plan:
     if isinstance(subject, Game):
         return choose_route(subject, request)
-    if isinstance(subject._play, AuctionPlay | MatchPlay) and request.method == "auto":
+    if isinstance(subject._play, TrainedPolicy | MatchPolicy) and request.method == "auto":
         request = replace(request, method=subject.method)
     if isinstance(subject._play, Search):
         return choose_route(subject.game, request)
-    return choose_route(subject.game, request, isinstance(subject._play, BattlePlay))
+    return choose_route(subject.game, request, isinstance(subject._play, BattlePolicy))
 
 
 def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solution:
@@ -54,7 +54,7 @@ def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solut
     found, before = _solve_any(subject, request, budget), earlier.seconds if earlier else 0.0
     trace = [*earlier._trace, (before, earlier._gap)] if earlier else []
     trace += [(before + seconds, gap) for seconds, gap in budget.trace]
-    return replace(found, _trace=tuple(trace[:: 1 + len(trace) // _MOST_POINTS]))
+    return replace(found, _trace=tuple(trace[:: 1 + len(trace) // _MAX_POINTS]))
 
 
 def _solve_any(subject: Game | Solution, request: Request, budget: Budget) -> Solution:
@@ -98,7 +98,7 @@ def recommend(
             if not route.without_tree and told.startswith(("seen", "score")):
                 route = choose_route(game, replace(request, method=match_method(game)))
             if route.without_tree:
-                solved = solve_whole_match(game, route, None, budget, drift_seconds=8.0)
+                solved = solve_whole_match(game, route, None, budget, counting_seconds=8.0)
                 return make_advice(game, solved._play.decide(situation), threshold)
         if route.in_wars and isinstance(game, BiddingWar):
             found = read_situation(game.rules, situation)
@@ -106,7 +106,7 @@ def recommend(
                 route.set_limits(budget)
                 key = war_key(game.rules, *found.shown)
                 plans = solve_war(game.rules, key, route.in_wars, budget, request.seed)
-                return make_advice(game, WarPlay(game.rules, key, plans).decide(found), threshold)
+                return make_advice(game, WarPolicy(game.rules, key, plans).decide(found), threshold)
         return make_advice(game, _solve(route, game, budget)._play.decide(situation), threshold)
 
 
@@ -114,35 +114,35 @@ def _search(game: Game, situation: Mapping[str, object], request: Request) -> Se
     """Return what answers without a tree, if that is how to answer. Refuse a wrong situation."""
     game.check_situation(situation)
     if isinstance(game, DreamPoker):
-        return PokerPlay(game.rules)
+        return PokerPolicy(game.rules)
     if isinstance(game, BiddingWar) and not is_match(game.rules):
         later = read_present(game.rules, situation).history.startswith("seen")
-        return PresentPlay(game.rules) if later or is_by_battles(game, request) else None
+        return PresentBattlePolicy(game.rules) if later or is_by_battles(game, request) else None
     if isinstance(game, Auction) and not (
         game.is_told_whole(situation) and choose_route(game, request).method != ESTIMATE
     ):
-        return AuctionPlay(game)
+        return TrainedPolicy(game)
     return None
 
 
-def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
+def _solve(route: Plan, subject: Game | Solution, budget: Budget) -> Solution:
     route.set_limits(budget)
     game, seed = route.game, route.request.seed
     earlier = subject._play if isinstance(subject, Solution) else None
     play: Play
     correlation = None
     if route.in_wars and isinstance(game, BiddingWar):
-        start = earlier.answer if isinstance(earlier, BattlePlay) else None
+        start = earlier.answer if isinstance(earlier, BattlePolicy) else None
         with budget.interruptible():
             battle = solve_battle(game.rules, route.in_wars, budget, seed, start)
-            play, method = BattlePlay(game.rules, battle), battle.method
+            play, method = BattlePolicy(game.rules, battle), battle.method
             play.warm_up(budget)
         middle = sum(battle.bounds) / 2
         value: tuple[float, ...] = (middle, -middle)
         bounds: tuple[float, float] | None = battle.bounds
         nash_conv = battle.gap
     else:
-        known = earlier if isinstance(earlier, TreePlay) else None
+        known = earlier if isinstance(earlier, TreePolicy) else None
         tree = known.tree if known else compile_game(game, budget, route.size)
         may_cycle = route.method in VARIANTS and (game.players > 2 or not tree.form.constant_sum)
         answer = solve_tree(
@@ -158,7 +158,7 @@ def _solve(route: Route, subject: Game | Solution, budget: Budget) -> Solution:
                 correlation = correlate(tree.form, answer.method, answer.memory, budget)
             before = known.answer.certificate.nash_conv if known else math.inf
             answer = refine(tree, answer, min(route.aim, before))
-        play, method, found = TreePlay(tree, answer), answer.method, answer.certificate
+        play, method, found = TreePolicy(tree, answer), answer.method, answer.certificate
         value, bounds, nash_conv = found.value, found.bounds, found.nash_conv
     return Solution(
         game=game,

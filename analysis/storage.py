@@ -10,26 +10,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsolve.analysis.archive import Arrays
+from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.standing import Standing, standings
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.protocol import Game
-from bluffsolve.games.values import whole
-from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.games.values import integer
 from bluffsolve.solver.auction.abstraction import ROW, VERSION
 from bluffsolve.solver.auction.training import Training
-from bluffsolve.solver.battle.bid_tree import BidTree
-from bluffsolve.solver.battle.guesses import Guesses, Guessing
-from bluffsolve.solver.battle.match import MatchAnswer, one_battle
-from bluffsolve.solver.battle.plan import WarPlan
-from bluffsolve.solver.battle.solve import BattleAnswer
-from bluffsolve.solver.battle.war import WarKey, make_war
-from bluffsolve.solver.battle.wars import Plans
-from bluffsolve.solver.best_response import certify
-from bluffsolve.solver.cfr import Memory
-from bluffsolve.solver.engine import Answer
-from bluffsolve.solver.tree import Tree
+from bluffsolve.solver.bidding_war.bid_tree import BidTree
+from bluffsolve.solver.bidding_war.guesses import Guesses, Guessing
+from bluffsolve.solver.bidding_war.match import MatchAnswer, one_battle
+from bluffsolve.solver.bidding_war.plan import WarPlan
+from bluffsolve.solver.bidding_war.solve import BattleAnswer
+from bluffsolve.solver.bidding_war.war import WarKey, make_war
+from bluffsolve.solver.bidding_war.wars import Plans
+from bluffsolve.solver.extensive.best_response import certify
+from bluffsolve.solver.extensive.cfr import Memory
+from bluffsolve.solver.extensive.engine import Answer
+from bluffsolve.solver.extensive.tree import Tree
+from bluffsolve.solver.runtime.arrays import Floats, Ints
 
 Details = dict[str, Any]
 _COUNTS = ("iterations", "games", "seed")
@@ -89,7 +89,7 @@ def store_battle(answer: BattleAnswer) -> tuple[Details, Arrays]:
 def _store_plans(stored: Plans, arrays: Arrays) -> list[Details]:
     plans = []
     for place, ((key, owner), plan) in enumerate(stored.items()):
-        facts = {"guarantee": plan.guarantee, "level": plan.level, "widened": plan.widened}
+        facts = {"guarantee": plan.security_level, "level": plan.level, "widened": plan.widened}
         plans.append({"removed": key, "owner": owner, **facts})
         arrays[f"plan{place}/children"] = np.diff(plan.tree.first).astype(np.int16)
         arrays[f"plan{place}/bids"] = plan.tree.bids.astype(np.int16)
@@ -130,7 +130,7 @@ def _restore_plans(rules: Rules, keys: Sequence[WarKey], details: Details, array
         plans[key, owner] = WarPlan(
             tree=tree,
             weights=weights,
-            guarantee=float(facts["guarantee"]),
+            security_level=float(facts["guarantee"]),
             level=int(facts["level"]),
             widened=int(facts["widened"]),
         )
@@ -138,8 +138,8 @@ def _restore_plans(rules: Rules, keys: Sequence[WarKey], details: Details, array
     return plans
 
 
-def store_match(answer: MatchAnswer, drift: Floats | None) -> tuple[Details, Arrays]:
-    arrays: Arrays = {} if drift is None else {"drift": drift}
+def store_match(answer: MatchAnswer, counting_bound: Floats | None) -> tuple[Details, Arrays]:
+    arrays: Arrays = {} if counting_bound is None else {"drift": counting_bound}
     arrays["standings"], arrays["bounds"] = map(np.array, zip(*answer.bounds.items(), strict=True))
     return {"kind": "match", "plans": _store_plans(answer.plans, arrays)}, arrays
 
@@ -174,7 +174,7 @@ def restore_training(spec: Ints, details: Details, arrays: Arrays) -> Training:
         stored = _checked(arrays[name], (len(rows), ROW), signed=name == "regrets")
         getattr(training, name).reshape(-1, ROW)[rows] = stored
     training.moments[:] = _checked(arrays["moments"], training.moments.shape, signed=True)
-    training.iterations, training.games, training.seed = (whole(0)(details[n]) for n in _COUNTS)
+    training.iterations, training.games, training.seed = (integer(0)(details[n]) for n in _COUNTS)
     return training
 
 

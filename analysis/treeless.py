@@ -6,25 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.battle.match_play import MatchPlay
-from bluffsolve.analysis.poker.play import PokerPlay
-from bluffsolve.analysis.poker.value import appraise_game
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
+from bluffsolve.analysis.families.dream_poker.method import evaluate_game
+from bluffsolve.analysis.families.dream_poker.policy import PokerPolicy
 from bluffsolve.analysis.request import ESTIMATE, INDUCTION
-from bluffsolve.analysis.route import Route
+from bluffsolve.analysis.route import Plan
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.standing import opening
 from bluffsolve.games.dream_poker import DreamPoker
-from bluffsolve.solver.arrays import Floats
 from bluffsolve.solver.auction.training import Training, self_play, shuffled, train
-from bluffsolve.solver.battle.counting import measure_drift
-from bluffsolve.solver.battle.match import solve_match
-from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.poker.choices import nash_conv_of
-from bluffsolve.solver.sampling import half_width
-from bluffsolve.solver.workers import working
+from bluffsolve.solver.bidding_war.counting import measure_counting_bound
+from bluffsolve.solver.bidding_war.match import solve_match
+from bluffsolve.solver.dream_poker.stage import nash_conv_of
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.statistics import margin_of
+from bluffsolve.solver.runtime.workers import working
 
 TRAINING_SECONDS, CHECKPOINT_SECONDS = 25.0, 5.0
 _MATCH_SHARE = 0.7  # of the time, where the rest measures what counting cards changes
@@ -32,9 +32,9 @@ _SAMPLES, _ROUNDS_EACH = 32, 8000  # of self-play, for the value
 
 
 def solve_poker(
-    game: DreamPoker, route: Route, earlier: Solution | None, budget: Budget
+    game: DreamPoker, route: Plan, earlier: Solution | None, budget: Budget
 ) -> Solution:
-    [found], error, basis = appraise_game(game.rules, route.request, budget)
+    [found], error, basis = evaluate_game(game.rules, route.request, budget)
     worth, seats = (found + 0.0).tolist(), game.players
     fresh = Solution(
         game=game,
@@ -46,7 +46,7 @@ def solve_poker(
         seconds=0.0,
         basis=basis,
         _margin=error,
-        _play=PokerPlay(game.rules),
+        _play=PokerPolicy(game.rules),
     )
     best = earlier if earlier and earlier._gap < fresh._gap else fresh
     seconds = budget.seconds + (earlier.seconds if earlier else 0.0)
@@ -55,21 +55,27 @@ def solve_poker(
 
 def solve_whole_match(
     game: BiddingWar,
-    route: Route,
+    route: Plan,
     earlier: Solution | None,
     budget: Budget,
-    drift_seconds: float = 20.0,
+    counting_seconds: float = 20.0,
 ) -> Solution:
     rules, seed, counted = game.rules, route.request.seed, game.rules.draws == "deck"
-    start = earlier._play.answer if earlier and isinstance(earlier._play, MatchPlay) else None
+    start = earlier._play.answer if earlier and isinstance(earlier._play, MatchPolicy) else None
     route.set_limits(budget)
     assert route.in_wars
     with budget.interruptible():
         part = budget.part(budget.tol, _MATCH_SHARE if counted else 1.0, budget.watcher)
-        answer, drift, basis = solve_match(rules, route.in_wars, part, seed, start), None, None
+        answer, counting_bound, basis = (
+            solve_match(rules, route.in_wars, part, seed, start),
+            None,
+            None,
+        )
         if counted:
-            limit = math.inf if route.request.max_seconds else drift_seconds
-            drift, games = measure_drift(rules, answer, budget.within(limit), seed)
+            limit = math.inf if route.request.max_seconds else counting_seconds
+            counting_bound, games = measure_counting_bound(
+                rules, answer, budget.within(limit), seed
+            )
             basis = (
                 f"the match with independent draws, checked in {games:,} matches that count cards"
             )
@@ -83,17 +89,17 @@ def solve_whole_match(
         method=route.method,
         seconds=budget.seconds + (earlier.seconds if earlier else 0.0),
         basis=basis,
-        _margin=0.0 if drift is None else (high - low) / 2 + rules.stake * float(drift[0]),
-        _play=MatchPlay(rules, answer, drift),
+        _margin=0.0
+        if counting_bound is None
+        else (high - low) / 2 + rules.stake * float(counting_bound[0]),
+        _play=MatchPolicy(rules, answer, counting_bound),
     )
 
 
-def train_auction(
-    game: Auction, route: Route, earlier: Solution | None, budget: Budget
-) -> Solution:
+def train_auction(game: Auction, route: Plan, earlier: Solution | None, budget: Budget) -> Solution:
     """Train a strategy, or train one further, and write a checkpoint now and then."""
-    request, play = route.request, AuctionPlay(game)
-    before = earlier._play if earlier and isinstance(earlier._play, AuctionPlay) else None
+    request, play = route.request, TrainedPolicy(game)
+    before = earlier._play if earlier and isinstance(earlier._play, TrainedPolicy) else None
     training = copy.deepcopy(before and before.training) or Training.blank(play.spec, request.seed)
     play.training, spent = training, earlier.seconds if earlier and before else 0.0
     budget.max_seconds = (request.max_seconds or TRAINING_SECONDS) - request.seconds_done
@@ -119,7 +125,7 @@ def train_auction(
                 seconds=spent + budget.seconds,
                 basis=f"self-play by a strategy trained on {training.games:,} games, whose "
                 "distance from equilibrium is not measured at this size",
-                _margin=half_width(values),
+                _margin=margin_of(values),
                 _play=play,
             )
             if request.checkpoint:

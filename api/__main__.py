@@ -1,5 +1,5 @@
 """Runs the command line as `python -m bluffsolve`."""
 
-from bluffsolve.cli import main
+from bluffsolve.cli.app import main
 
 main()

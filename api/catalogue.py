@@ -11,8 +11,8 @@ from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.cabernet import Cabernet
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.efg import matrix
-from bluffsolve.games.efg.game import MOST_BYTES, EfgGame
-from bluffsolve.games.errors import FileError, ParameterError, shown, unknown
+from bluffsolve.games.efg.game import MAX_BYTES, EfgGame
+from bluffsolve.games.errors import FileError, ParameterError, short_repr, unknown
 from bluffsolve.games.felix import Felix
 from bluffsolve.games.protocol import Game
 from bluffsolve.games.text_files import read_text
@@ -20,7 +20,7 @@ from bluffsolve.games.values import canonical
 
 GAMES = {game.name: game for game in (BiddingWar, DreamPoker, Cabernet, Felix)}
 OPENSPIEL = "openspiel:"
-MOST_TOML_BYTES = 1_000_000
+MAX_TOML_BYTES = 1_000_000
 MATRIX_FILES = (".csv", ".tsv", ".txt")
 GAME_FILES = (".toml", ".efg", *MATRIX_FILES)
 
@@ -39,8 +39,8 @@ def load_game(name: str | os.PathLike[str] | Iterable[Any], /, **params: object)
         if words is None:
             return matrix.matrix_of(name)
         if words.lower().endswith(MATRIX_FILES):
-            return matrix.read_matrix(read_text(Path(words).expanduser(), matrix.MOST_BYTES), words)
-        return EfgGame(read_text(Path(words).expanduser(), MOST_BYTES), words)
+            return matrix.read_matrix(read_text(Path(words).expanduser(), matrix.MAX_BYTES), words)
+        return EfgGame(read_text(Path(words).expanduser(), MAX_BYTES), words)
     if words.lower().endswith(".toml"):
         words, stated = _read_toml(Path(words).expanduser())
         overridden = set(map(canonical, params))
@@ -62,7 +62,7 @@ def is_saved_solution(words: str) -> bool:
 
 def named_game(name: str, params: dict[str, Any]) -> Game:
     if name.lower().startswith(OPENSPIEL):
-        from bluffsolve.openspiel import OpenSpielGame
+        from bluffsolve.openspiel.game import OpenSpielGame
 
         return OpenSpielGame(name[len(OPENSPIEL) :], **params)
     if canonical(name) in GAMES:
@@ -70,12 +70,12 @@ def named_game(name: str, params: dict[str, Any]) -> Game:
     import pyspiel
 
     if name.partition("(")[0].lower() in pyspiel.registered_names():
-        raise ParameterError(f"Unknown game {shown(name)}. Did you mean {OPENSPIEL + name!r}?")
+        raise ParameterError(f"Unknown game {short_repr(name)}. Did you mean {OPENSPIEL + name!r}?")
     raise ParameterError(unknown("game", name, [*GAMES, f"{OPENSPIEL}NAME"]))
 
 
 def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
-    text = read_text(path, MOST_TOML_BYTES)
+    text = read_text(path, MAX_TOML_BYTES)
     try:
         stated = tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -10,19 +10,19 @@ from typing import Any
 
 from bluffsolve.analysis import loading, solving
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, make_advice, read_threshold
-from bluffsolve.analysis.archive import check_writable
 from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.analysis.arena.logs import read_log
 from bluffsolve.analysis.arena.review import advised_moves
-from bluffsolve.analysis.opponents.field import check_solution
+from bluffsolve.analysis.io.archive import check_writable
 from bluffsolve.analysis.opponents.locking import OpenLock
 from bluffsolve.analysis.opponents.models import PRIOR, Model, count_moves, fit_quantal
 from bluffsolve.analysis.opponents.replying import Replying, solve_lock
+from bluffsolve.analysis.opponents.subgames import check_solution
 from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import is_game_name, named_game
 from bluffsolve.games.dream_poker import DreamPoker
-from bluffsolve.games.errors import FileError, ParameterError, shown
+from bluffsolve.games.errors import FileError, ParameterError, short_repr
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.games.text_files import bad_row
 from bluffsolve.games.values import not_negative, read
@@ -120,11 +120,13 @@ def load_solution(
             return named_game(name, params)
         if game is None:
             raise FileError(
-                f"{path} solves {shown(name)}, a game that this release does not have. "
+                f"{path} solves {short_repr(name)}, a game that this release does not have. "
                 "Open it in Python, with load_solution(path, game=...)."
             )
         if [name, params] != json.loads(json.dumps([game.name, game.params])):
-            raise FileError(f"{path} solves {shown(name)} with {shown(params)}, not {game!r}.")
+            raise FileError(
+                f"{path} solves {short_repr(name)} with {short_repr(params)}, not {game!r}."
+            )
         return game
 
     with watching(progress) as watcher:
@@ -160,7 +162,8 @@ def fit(
 def _checked(game: object) -> Game | Solution:
     if not isinstance(game, Game | Solution):
         raise ParameterError(
-            f"{shown(game)} is not a game. Make one with load_game, or subclass bluffsolve.Game."
+            f"{short_repr(game)} is not a game. Make one with load_game, or subclass "
+            "bluffsolve.Game."
         )
     if isinstance(game, Game) and not (hasattr(game, "name") and getattr(game, "players", 0) > 0):
         raise ParameterError(f"Give {type(game).__name__} a name and a number of players.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bluffsolve.solver.budget import Watcher
+from bluffsolve.solver.runtime.budget import Watcher
 
 if TYPE_CHECKING:
     from rich.progress import Progress

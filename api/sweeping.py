@@ -13,17 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from bluffsolve import front
-from bluffsolve.analysis.archive import read_archive
+from bluffsolve.analysis.io.archive import read_archive
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.sweeps.executors import executing
 from bluffsolve.analysis.sweeps.journal import Journal
 from bluffsolve.catalogue import is_saved_solution, load_game
-from bluffsolve.games.errors import BluffsolveError, ParameterError, shown
+from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr
 from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
 
-MOST_POINTS = 100_000
+MAX_POINTS = 100_000
 Row = dict[str, Any]
 Maker = str | os.PathLike[str] | Callable[..., Game]
 
@@ -91,7 +91,9 @@ def _points(
     grid: Any, positions: Any, params: Mapping[str, object]
 ) -> list[tuple[Row, Sequence[Row | None]]]:
     if not isinstance(grid := grid or {}, Mapping):
-        raise ParameterError(f"grid is {shown(grid)}. Give a dict, such as {{'max_bids': [1, 2]}}.")
+        raise ParameterError(
+            f"grid is {short_repr(grid)}. Give a dict, such as {{'max_bids': [1, 2]}}."
+        )
     for name, values in grid.items():
         if isinstance(values, str) or not isinstance(values, Iterable) or name in params:
             raise ParameterError(f"Give {name} a list of values in the grid, and no other value.")
@@ -99,8 +101,8 @@ def _points(
     asked = [None] if positions is None else [*positions]
     if positions is not None and not all(isinstance(position, Mapping) for position in asked):
         raise ParameterError("Give positions as a list of dicts, each with keywords of recommend.")
-    if not 0 < (count := math.prod(map(len, axes)) * len(asked)) <= MOST_POINTS:
-        raise ParameterError(f"The sweep has {count:,} points. Give it from 1 to {MOST_POINTS:,}.")
+    if not 0 < (count := math.prod(map(len, axes)) * len(asked)) <= MAX_POINTS:
+        raise ParameterError(f"The sweep has {count:,} points. Give it from 1 to {MAX_POINTS:,}.")
     return [(dict(zip(grid, values, strict=True)), asked) for values in product(*axes)]
 
 

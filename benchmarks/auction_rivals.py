@@ -9,7 +9,7 @@ import pyspiel
 from numba import njit
 from open_spiel.python.algorithms import ismcts, mcts
 
-from bluffsolve.analysis.auction.claims import possible_lots
+from bluffsolve.analysis.families.auction.claims import possible_lots
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.table import PASS, Due
@@ -18,7 +18,7 @@ from bluffsolve.games.tuples import put
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.rules import payoff, play
 from bluffsolve.solver.auction.search import possible_deals
-from bluffsolve.solver.dice import roll
+from bluffsolve.solver.runtime.rng import roll
 
 SIMULATIONS = 1000
 _TYPE = SimpleNamespace(

@@ -12,15 +12,15 @@ import numpy as np
 
 import bluffsolve as bs
 from bluffsolve.analysis.arena.games import Player, play_game
-from bluffsolve.analysis.auction.play import AuctionPlay, decide
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy, decide
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.solver.auction.search import Searcher
 from bluffsolve.solver.auction.training import Training
 from bluffsolve.solver.auction.training import train as run_training
-from bluffsolve.solver.best_response import certify
-from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.tree import compile_game
-from bluffsolve.solver.workers import working
+from bluffsolve.solver.extensive.best_response import certify
+from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.workers import working
 
 SAMPLES, CANDIDATES = 8, 500  # a search in a match: 256 playouts of each action
 HURRIED = 45  # iterations: 720 games, as in a first answer with no solution
@@ -68,7 +68,7 @@ def _advised(solution: Any, state: Any, rng: random.Random) -> Any:
 @cache
 def _players(path: str) -> tuple[Any, dict[str, Player]]:
     solution = bs.load_solution(path, progress=False)
-    play = AuctionPlay(solution.game)
+    play = TrainedPolicy(solution.game)
     play.training = Training.blank(play.spec, 0)
     with working(Budget(), "") as workers:
         run_training(play.spec, play.start, play.training, workers, Budget(), HURRIED)

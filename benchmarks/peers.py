@@ -28,9 +28,9 @@ class Timing(NamedTuple):
 
 def bluffsolve(name: str) -> Timing:
     import bluffsolve as bs
-    from bluffsolve.solver.budget import Budget
-    from bluffsolve.solver.engine import solve_tree
-    from bluffsolve.solver.tree import compile_game
+    from bluffsolve.solver.extensive.engine import solve_tree
+    from bluffsolve.solver.extensive.tree import compile_game
+    from bluffsolve.solver.runtime.budget import Budget
 
     game = bs.load_game(f"openspiel:{name}")
     solution, tree = bs.solve(game, tol=TOL), compile_game(game)  # also loads the kernels

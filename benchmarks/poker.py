@@ -10,14 +10,14 @@ import numpy as np
 from scipy.optimize import linprog
 
 import bluffsolve as bs
-from bluffsolve.analysis.poker.play import decide, successors
+from bluffsolve.analysis.families.dream_poker.policy import decide, successors
 from bluffsolve.games.dream_poker.cards import cards_in
 from bluffsolve.games.dream_poker.history import past_vetoes
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.situation import read_situation
-from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.poker.appraise import Appraisal, Appraiser
-from bluffsolve.solver.workers import working
+from bluffsolve.solver.dream_poker.evaluation import Evaluation, Evaluator
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.workers import working
 
 
 def exact_seconds(params: dict[str, Any], situation: dict[str, Any], deals: int) -> list[float]:
@@ -57,8 +57,8 @@ def against_scipy(seed: int) -> tuple[float, float, float]:
     with working(Budget(), "") as workers:
         seconds = []
         for _ in range(6):  # a new appraiser remembers nothing
-            appraiser, start = Appraiser(rules, workers, 0), time.perf_counter()
-            ours = appraiser.exact([rules.start(hands)], Budget())
+            evaluator, start = Evaluator(rules, workers, 0), time.perf_counter()
+            ours = evaluator.exact([rules.start(hands)], Budget())
             seconds.append(time.perf_counter() - start)
     assert ours is not None
     return their_seconds, float(np.median(seconds)), abs(theirs - ours.worths[0, 0])
@@ -89,19 +89,19 @@ def estimator(
     with working(Budget(), "") as workers:
         for seed in range(deals):
             asked = read_situation(rules, situation, seed)
-            positions, appraiser = successors(asked.state), Appraiser(rules, workers, seed)
-            truth = appraiser.exact(positions, Budget())
+            positions, evaluator = successors(asked.state), Evaluator(rules, workers, seed)
+            truth = evaluator.exact(positions, Budget())
             if groups:
-                guess = appraiser.on_groups(positions, groups, Budget(), samples)
+                guess = evaluator.on_groups(positions, groups, Budget(), samples)
             else:
-                guess = appraiser.by_playouts(partial(appraiser.play, positions), Budget(0, 0.3))
+                guess = evaluator.by_playouts(partial(evaluator.play, positions), Budget(0, 0.3))
             assert truth
             assert guess
             found.append((*_compared(asked, truth, guess), guess.error))
     return found
 
 
-def _compared(asked: Any, truth: Appraisal, guess: Appraisal) -> tuple[float, float]:
+def _compared(asked: Any, truth: Evaluation, guess: Evaluation) -> tuple[float, float]:
     true, guessed = decide(asked, truth), decide(asked, guess)
     loss = wrong = 0.0
     if true.follow_up and guessed.follow_up:

@@ -215,7 +215,7 @@ def presets() -> None:
 def auctions() -> None:
     import auctions as jobs
 
-    from bluffsolve.solver.sampling import half_width
+    from bluffsolve.solver.runtime.statistics import margin_of
 
     for name in AUCTIONS:
         with tempfile.TemporaryDirectory() as folder:
@@ -235,7 +235,7 @@ def auctions() -> None:
                     found = np.array(
                         [*pool.map(partial(jobs.one_deal, path, ours, theirs), range(deals))]
                     )
-                    mean, margin = found.mean(), half_width(found)
+                    mean, margin = found.mean(), margin_of(found)
                     target = ("above 0", bool(mean > margin)) if theirs != "trained" else ()
                     report(
                         f"{ours} against {theirs}, {deals} deals",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.errors import SituationError, short_repr
 from bluffsolve.games.protocol import CHANCE, Action
 
 
@@ -20,11 +20,13 @@ class BaseState:
         return ()
 
     def child(self, action: Action, /) -> Any:
-        raise SituationError(f"The game is over, so {shown(action)} cannot be played.")
+        raise SituationError(f"The game is over, so {short_repr(action)} cannot be played.")
 
     def _check(self, action: Action) -> None:
         legal = self.legal_actions() or [outcome for outcome, _ in self.chance_outcomes()]
         if not legal:
             BaseState.child(self, action)
         if action not in legal:
-            raise SituationError(f"{shown(action)} is not legal here. Choose from {list(legal)}.")
+            raise SituationError(
+                f"{short_repr(action)} is not legal here. Choose from {list(legal)}."
+            )

@@ -39,7 +39,7 @@ class MissingError(BluffsolveError, ImportError):
 def unknown(kind: str, name: object, known: Iterable[str], *, listed: int = 15) -> str:
     """Word the message for an unknown name, with the nearest known one."""
     names = list(known)
-    message = f"Unknown {kind} {shown(name)}."
+    message = f"Unknown {kind} {short_repr(name)}."
     if nearest := get_close_matches(str(name).lower()[:200], names, n=1, cutoff=0.5):
         message += f" Did you mean {nearest[0]!r}?"
     if not names:
@@ -47,7 +47,7 @@ def unknown(kind: str, name: object, known: Iterable[str], *, listed: int = 15) 
     return f"{message} Choose from: {', '.join(names)}." if len(names) <= listed else message
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """Quote a user's value, cut to a length that suits a message."""
     text = repr(value)
     return text if len(text) <= 80 else f"{text[:77]}..."

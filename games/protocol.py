@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.markup import html_table
-from bluffsolve.games.values import optional, read_all, text, whole
+from bluffsolve.games.values import integer, optional, read_all, text
 
 CHANCE = -1
 TERMINAL = -4
@@ -82,7 +82,7 @@ class Game(ABC):
 
     def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
         """Turn the keywords of `recommend` into a seat, if known, and its infoset's string."""
-        readers = {"seat": optional(whole(0, self.players - 1)), "history": text}
+        readers = {"seat": optional(integer(0, self.players - 1)), "history": text}
         values = read_all("situation keyword", situation, readers, SituationError)
         if "history" not in values:
             raise SituationError(

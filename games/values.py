@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from bluffsolve.games.errors import BluffsolveError, ParameterError, shown, unknown
+from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr, unknown
 
 T = TypeVar("T")
 Reader = Callable[[Any], T]
@@ -32,7 +32,7 @@ def read(
     try:
         return reader(value)
     except ValueError as expected:
-        raise error(f"{name} must be {expected}, not {shown(value)}.") from None
+        raise error(f"{name} must be {expected}, not {short_repr(value)}.") from None
 
 
 def read_all(
@@ -74,7 +74,7 @@ def decoded(value: object) -> object:
         return text
 
 
-def whole(least: int | None = None, most: int | None = None) -> Reader[int]:
+def integer(least: int | None = None, most: int | None = None) -> Reader[int]:
     expected = "a whole number"
     if least is not None:
         expected += f" of at least {least}" if most is None else f" from {least} to {most}"

@@ -35,7 +35,7 @@ def leduc():
 @pytest.fixture
 def few_habits(monkeypatch):
     """An auction's summary from a tenth of the games, where its precision is not the point."""
-    monkeypatch.setattr("bluffsolve.analysis.auction.habits._CARDS_PLAYED", 1200)
+    monkeypatch.setattr("bluffsolve.analysis.families.auction.summary._CARDS_PLAYED", 1200)
 
 
 @pytest.fixture

@@ -13,16 +13,16 @@ import numpy as np
 from bluffsolve.analysis.advice import Advice
 from bluffsolve.analysis.arena.adviser import Adviser, advice_at
 from bluffsolve.analysis.arena.logs import Row
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.opponents.field import Field, field_of, has_field, on_one_card
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
 from bluffsolve.analysis.opponents.models import PRIOR, count_moves, fit_quantal
 from bluffsolve.analysis.opponents.scores import safe_responses
 from bluffsolve.analysis.opponents.strategies import Strategy, Table
+from bluffsolve.analysis.opponents.subgames import Subgame, has_subgame, on_one_card, subgame_of
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.protocol import Action, State, span
 from bluffsolve.solver.auction.search import USUAL_STYLES, fit_styles
-from bluffsolve.solver.budget import Watcher
+from bluffsolve.solver.runtime.budget import Watcher
 
 CAP = 0.05  # of the payoff range
 _GROWTH = 1.3  # it plans again when it has seen so many times more
@@ -48,15 +48,15 @@ class Adaptive(ABC):
 
 def make_adaptive(adviser: Adviser) -> Adaptive:
     solution = adviser.solution()
-    if isinstance(solution._play, AuctionPlay):
+    if isinstance(solution._play, TrainedPolicy):
         return _ByStyle(adviser, solution._play)
-    by_card = isinstance(solution.game, DreamPoker) and not has_field(solution)
+    by_card = isinstance(solution.game, DreamPoker) and not has_subgame(solution)
     return _BySharpness(adviser) if by_card else _ByCounts(adviser)
 
 
-def _answer(on: Field, model: Strategy, seat: int) -> Table:
+def _answer(on: Subgame, model: Strategy, seat: int) -> Table:
     """Return the safe response, or the best one where a seat has no value to be safe about."""
-    if on.is_duel:
+    if on.is_two_player_zero_sum:
         return safe_responses(on, model, seat, [CAP * span(on.tree.game)])[0].strategy
     return on.table(on.replies(on.with_strategies([model] * on.tree.form.players)), seat)
 
@@ -68,7 +68,7 @@ def _drawn(mix: dict[Action, float], rng: random.Random) -> Action:
 class _ByCounts(Adaptive):
     def __init__(self, adviser: Adviser) -> None:
         super().__init__(adviser)
-        self._on = field_of(self._solution)
+        self._on = subgame_of(self._solution)
         self._modelled = set(zip(self._on.tree.seats.tolist(), self._on.tree.keys, strict=True))
         self._seen, self._planned = Counter[tuple[int, str, Action]](), 0
         self._tables: list[Table] = [{}] * adviser.game.players
@@ -110,7 +110,7 @@ class _BySharpness(Adaptive):
 class _ByStyle(Adaptive):
     """At an auction's full table, it learns which styles its search should expect."""
 
-    def __init__(self, adviser: Adviser, play: AuctionPlay) -> None:
+    def __init__(self, adviser: Adviser, play: TrainedPolicy) -> None:
         super().__init__(adviser)
         self._play, self._fits = copy.copy(play), np.log(USUAL_STYLES)
 

@@ -7,21 +7,21 @@ from functools import cached_property, lru_cache
 
 from bluffsolve.analysis import solving
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, make_advice
-from bluffsolve.analysis.battle.present_play import PresentPlay
-from bluffsolve.analysis.poker.play import PokerPlay
+from bluffsolve.analysis.families.bidding_war.present_policy import PresentBattlePolicy
+from bluffsolve.analysis.families.dream_poker.policy import PokerPolicy
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.routing import is_by_battles
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.dream_poker.cards import NAMES, read_cards
-from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.errors import SituationError, short_repr
 from bluffsolve.games.protocol import Action, Game, State
-from bluffsolve.games.values import whole
-from bluffsolve.solver.budget import Watcher
+from bluffsolve.games.values import integer
+from bluffsolve.solver.runtime.budget import Watcher
 
 _REMEMBERED = 20_000
 _LISTED = 12
@@ -52,9 +52,9 @@ class Adviser:
     def _search(self) -> Search | None:
         """What advises with no solution, if that is how this game is advised."""
         if isinstance(self._subject, DreamPoker):
-            return PokerPlay(self._subject.rules)
+            return PokerPolicy(self._subject.rules)
         if isinstance(self._subject, BiddingWar) and is_by_battles(self._subject, Request()):
-            return PresentPlay(self._subject.rules)
+            return PresentBattlePolicy(self._subject.rules)
         return None
 
     def prepare(self) -> None:
@@ -63,7 +63,7 @@ class Adviser:
 
     def mix(self, seat: int, history: str) -> dict[Action, float]:
         """Return the advised probabilities alone, which a tree gives far more quickly."""
-        if not self._search and isinstance(play := self.solution()._play, TreePlay):
+        if not self._search and isinstance(play := self.solution()._play, TreePolicy):
             return play.mix(seat, history)
         return {entry.action: entry.probability for entry in self.advise(seat, history).actions}
 
@@ -96,7 +96,7 @@ def typed_action(game: Game, actions: Sequence[Action], labels: Sequence[str], t
     }
     words.add(re.sub(r"^open\s+", "open:", typed.strip().lower()))
     with suppress(ValueError):
-        words.add(str(whole()(typed)))
+        words.add(str(integer()(typed)))
     with suppress(ValueError):
         if isinstance(game, DreamPoker):
             words.add("+".join(NAMES[card] for card in read_cards(typed)).lower())
@@ -108,7 +108,7 @@ def typed_action(game: Game, actions: Sequence[Action], labels: Sequence[str], t
     for place, (action, label) in enumerate(zip(actions, labels, strict=True)):
         if words & {str(action).lower(), label.lower()}:
             return place
-    raise SituationError(f"{shown(typed)} is not legal here. Choose from: {listed(labels)}.")
+    raise SituationError(f"{short_repr(typed)} is not legal here. Choose from: {listed(labels)}.")
 
 
 def listed(labels: Sequence[str]) -> str:

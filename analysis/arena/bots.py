@@ -11,7 +11,7 @@ from bluffsolve.analysis.arena.adaptive import make_adaptive
 from bluffsolve.analysis.arena.adviser import Adviser, advice_at
 from bluffsolve.analysis.arena.games import Player
 from bluffsolve.analysis.opponents.models import quantal
-from bluffsolve.games.errors import FileError, ParameterError, SituationError, shown, unknown
+from bluffsolve.games.errors import FileError, ParameterError, SituationError, short_repr, unknown
 from bluffsolve.games.protocol import Action, State
 from bluffsolve.games.values import number, read
 
@@ -65,8 +65,8 @@ def _own(name: str, bot: Any, state: State, rng: random.Random) -> Action:
     action = bot.act(seat, history, list(actions), rng)
     if action not in actions:
         raise SituationError(
-            f"{name} played {shown(action)} after {shown(history)}. It must return one of the "
-            f"actions that it is given: {shown(actions)}."
+            f"{name} played {short_repr(action)} after {short_repr(history)}. It must return "
+            f"one of the actions that it is given: {short_repr(actions)}."
         )
     return actions[actions.index(action)]
 
@@ -80,6 +80,7 @@ def _load_class(path: Path, name: str) -> Any:
     found = getattr(module, name, None)
     if not callable(getattr(found, "act", None)):
         raise ParameterError(
-            f"{path} has no class {shown(name)} with a method act(seat, history, actions, rng)."
+            f"{path} has no class {short_repr(name)} with a method "
+            "act(seat, history, actions, rng)."
         )
     return found

@@ -8,13 +8,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bluffsolve.analysis.archive import replacing
-from bluffsolve.games.errors import FileError, shown, unknown
+from bluffsolve.analysis.io.archive import replacing
+from bluffsolve.games.errors import FileError, short_repr, unknown
 from bluffsolve.games.protocol import Action
 from bluffsolve.games.text_files import TITLE_LINES, as_text, bad_row, find_header, read_text
-from bluffsolve.games.values import canonical, whole
+from bluffsolve.games.values import canonical, integer
 
-MOST_BYTES = 2_000_000_000
+MAX_BYTES = 2_000_000_000
 _NEEDED = ("history", "action")
 
 
@@ -50,7 +50,7 @@ def write_log(path: Path, rows: Iterable[Row]) -> None:
 
 def read_log(path: Path, only: str | None = None) -> Log:
     """Read all moves, or those of one player."""
-    lines = io.StringIO(read_text(path, MOST_BYTES), newline=None)
+    lines = io.StringIO(read_text(path, MAX_BYTES), newline=None)
     first = list(islice(lines, TITLE_LINES))
     is_json = next((line.lstrip() for line in first if line.strip()), "").startswith("{")
     counted: dict[tuple[str, ...], list[int]] = {}
@@ -62,9 +62,9 @@ def read_log(path: Path, only: str | None = None) -> Log:
         if not action:
             raise bad_row(path, line, "It has no action. Add one, or delete the row.")
         try:
-            move = Move(player, whole(0)(seat) if seat else None, history, action)
+            move = Move(player, integer(0)(seat) if seat else None, history, action)
         except ValueError as expected:
-            raise bad_row(path, line, f"seat must be {expected}, not {shown(seat)}.") from None
+            raise bad_row(path, line, f"seat must be {expected}, not {short_repr(seat)}.") from None
         log.setdefault(move, [0, line])[0] += count
     if not log:
         raise FileError(f"{path} has no moves. Give each decision a row.")

@@ -15,9 +15,9 @@ from bluffsolve.analysis.arena.logs import Row
 from bluffsolve.analysis.text import amount, table
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.budget import Watcher
-from bluffsolve.solver.sampling import half_width
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Watcher
+from bluffsolve.solver.runtime.statistics import margin_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Standings:
             "quality": "estimated",
             "advice_quality": list(self.qualities),
             "bots": [
-                {"name": name, "payoff": float(column.mean()), "error": half_width(column)}
+                {"name": name, "payoff": float(column.mean()), "error": margin_of(column)}
                 for name, column in zip(self.names, self.payoffs.T, strict=True)
             ],
         }

@@ -10,8 +10,8 @@ from bluffsolve.analysis.arena.logs import Log, Move, Row
 from bluffsolve.analysis.text import amount, paragraph
 from bluffsolve.games.errors import BluffsolveError, SituationError
 from bluffsolve.games.protocol import Action, span
-from bluffsolve.solver.best_response import EXACT
-from bluffsolve.solver.budget import Watcher
+from bluffsolve.solver.extensive.best_response import EXACT
+from bluffsolve.solver.runtime.budget import Watcher
 
 _DEAREST = 5
 Fault = Callable[[int, str], BluffsolveError]  # makes the error for a line whose move cannot be

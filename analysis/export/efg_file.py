@@ -7,9 +7,9 @@ from bluffsolve.analysis.text import plain
 from bluffsolve.games.efg.reading import distinct
 from bluffsolve.games.efg.tokens import quoted
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
-from bluffsolve.solver.size import check_size, measure
+from bluffsolve.solver.extensive.size import check_size, measure
 
-_MOST_DENOMINATOR = 10**9
+_MAX_DENOMINATOR = 10**9
 
 
 def efg_text(game: Game) -> Iterator[str]:
@@ -51,7 +51,7 @@ def _number(value: float) -> str:
 
 def _exact(chances: Sequence[float]) -> list[Fraction]:
     """Return rationals that add up to exactly 1, as Gambit asks."""
-    near = [Fraction(chance).limit_denominator(_MOST_DENOMINATOR) for chance in chances]
+    near = [Fraction(chance).limit_denominator(_MAX_DENOMINATOR) for chance in chances]
     if sum(near) != 1:
         near = [Fraction(round(chance * 10**15), 10**15) for chance in chances]
         near[near.index(max(near))] += 1 - sum(near)

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from bluffsolve.analysis.archive import check_writable, replacing
 from bluffsolve.analysis.export import strategy_files
 from bluffsolve.analysis.export.efg_file import efg_text
 from bluffsolve.analysis.export.listing import listing_of, listing_of_tables
 from bluffsolve.analysis.export.rounding import Simplified, simplify
-from bluffsolve.analysis.opponents.field import check_solution
+from bluffsolve.analysis.io.archive import check_writable, replacing
+from bluffsolve.analysis.opponents.subgames import check_solution
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.games.errors import ParameterError, short_repr
 from bluffsolve.games.protocol import Game
 
 STRATEGIES, GRAPH, GAME = (".json", ".csv"), ".graphml", ".efg"
@@ -62,7 +62,7 @@ def export(
     if kind == GAME:
         game = subject.game if isinstance(subject, Solution) else subject
         if not isinstance(game, Game):
-            raise ParameterError(f"{shown(game)} is not a game. Make one with load_game.")
+            raise ParameterError(f"{short_repr(game)} is not a game. Make one with load_game.")
         write_text(target, efg_text(game))
         return None
     solution = check_solution(subject)

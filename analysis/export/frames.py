@@ -11,7 +11,7 @@ from bluffsolve.analysis.export.strategy_files import COLUMNS, rows_of
 from bluffsolve.analysis.extras import extra
 from bluffsolve.analysis.opponents.scores import Payoffs
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.games.errors import ParameterError, short_repr
 
 
 def to_frame(result: object) -> Any:
@@ -41,5 +41,7 @@ def _row(result: Any) -> Mapping[str, Any]:
     if is_dataclass(result):
         return {one.name: getattr(result, one.name) for one in fields(result) if one.repr}
     if not isinstance(result, Mapping):
-        raise ParameterError(f"{shown(result)} is not a result of bluffsolve. Give one, or a list.")
+        raise ParameterError(
+            f"{short_repr(result)} is not a result of bluffsolve. Give one, or a list."
+        )
     return result

@@ -11,13 +11,13 @@ import networkx as nx
 from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.games.errors import ParameterError, TooLargeError, shown
+from bluffsolve.games.errors import ParameterError, TooLargeError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game
-from bluffsolve.games.values import not_negative, optional, read, whole
-from bluffsolve.solver.budget import Watcher
-from bluffsolve.solver.size import measure
+from bluffsolve.games.values import integer, not_negative, optional, read
+from bluffsolve.solver.extensive.size import measure
+from bluffsolve.solver.runtime.budget import Watcher
 
-MOST_NODES, MOST_SEARCHES = 300_000, 1000
+MAX_NODES, MAX_SEARCHES = 300_000, 1000
 _MOVE_SECONDS = 0.05
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -32,15 +32,15 @@ def to_graph(
         least: leave out what is reached with a lower probability. For a game, chance alone counts.
     """
     if not isinstance(subject, Game | Solution):
-        raise ParameterError(f"{shown(subject)} is neither a game nor a solution. Give one.")
-    depth, least = read("depth", depth, optional(whole(0))), read("least", least, not_negative)
+        raise ParameterError(f"{short_repr(subject)} is neither a game nor a solution. Give one.")
+    depth, least = read("depth", depth, optional(integer(0))), read("least", least, not_negative)
     adviser = Adviser(subject, Request(max_seconds=_MOVE_SECONDS), Watcher())
     game, graph = adviser.game, nx.DiGraph(game=_plain(repr(adviser.game)))  # type: ignore[var-annotated]
     too_large = TooLargeError(
-        f"The graph of {game!r} is too large: the limit is {MOST_NODES:,} nodes, or "
-        f"{MOST_SEARCHES:,} estimated decisions. Give a smaller depth, or a larger least."
+        f"The graph of {game!r} is too large: the limit is {MAX_NODES:,} nodes, or "
+        f"{MAX_SEARCHES:,} estimated decisions. Give a smaller depth, or a larger least."
     )
-    if subject is game and depth is None and not least and measure(game).histories > 2 * MOST_NODES:
+    if subject is game and depth is None and not least and measure(game).histories > 2 * MAX_NODES:
         raise too_large
 
     def moves(state: Any, seat: int) -> Iterator[tuple[Action, float | None]]:
@@ -71,7 +71,7 @@ def to_graph(
                 graph[node][child].update({} if chance is None else {"probability": float(chance)})
                 waiting.append((child, state.child(move)))
         searches = adviser.advise.cache_info().misses * ("estimated" in adviser.qualities)
-        if len(graph) > MOST_NODES or searches > MOST_SEARCHES:
+        if len(graph) > MAX_NODES or searches > MAX_SEARCHES:
             raise too_large
     return graph
 

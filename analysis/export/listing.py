@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bluffsolve.analysis.battle.match_play import MatchPlay
-from bluffsolve.analysis.battle.play import BattlePlay, GuessPlay
-from bluffsolve.analysis.opponents.field import Field, field_of, has_field
+from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy, GuessPolicy
+from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
+from bluffsolve.analysis.opponents.subgames import Subgame, has_subgame, subgame_of
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.bidding_war.rules import CALL, Rules
 from bluffsolve.games.bidding_war.state import event
 from bluffsolve.games.errors import TooLargeError
 from bluffsolve.games.protocol import Action
-from bluffsolve.solver.arrays import Flags
-from bluffsolve.solver.battle.match import one_battle
-from bluffsolve.solver.battle.plan import WarPlan
-from bluffsolve.solver.battle.war import War, WarKey, make_war
-from bluffsolve.solver.battle.wars import Plans
+from bluffsolve.solver.bidding_war.match import one_battle
+from bluffsolve.solver.bidding_war.plan import WarPlan
+from bluffsolve.solver.bidding_war.war import War, WarKey, make_war
+from bluffsolve.solver.bidding_war.wars import Plans
+from bluffsolve.solver.runtime.arrays import Flags
 
 Entry = tuple[str, Mapping[Action, float]]  # a key, and the actions that are played there
 
@@ -31,10 +31,10 @@ class Listing(NamedTuple):
 
 def listing_of(solution: Solution) -> Listing:
     play = solution._play
-    if isinstance(play, BattlePlay):
+    if isinstance(play, BattlePolicy):
         return _by_battles("battle", play.rules, {"": play.first_guesses}, play.answer.plans)
-    if isinstance(play, MatchPlay):
-        plain = MatchPlay(play.rules, play.answer, None)
+    if isinstance(play, MatchPolicy):
+        plain = MatchPolicy(play.rules, play.answer, None)
         battles = {
             f"left:{now.left} won:{now.won} battles:{now.battles} ": partial(
                 plain.guesses_at, now, ()
@@ -42,12 +42,12 @@ def listing_of(solution: Solution) -> Listing:
             for now in sorted(play.answer.bounds, reverse=True)
         }
         return _by_battles("match", one_battle(play.rules), battles, play.answer.plans)
-    if not has_field(solution):
+    if not has_subgame(solution):
         raise TooLargeError(
             f"The solution of {solution.game!r} works out each move when asked, and has no table "
             "to list. Let a bot ask `bluffsolve serve`, or solve a reduction."
         )
-    on = field_of(solution)
+    on = subgame_of(solution)
     return Listing("history", len(on.tree.keys), partial(_of_tree, on))
 
 
@@ -59,14 +59,14 @@ def _played(actions: Sequence[Action], chances: Sequence[float]) -> dict[Action,
     return {action: chance for action, chance in zip(actions, chances, strict=True) if chance}
 
 
-def _of_tree(on: Field, seat: int) -> Iterator[Entry]:
+def _of_tree(on: Subgame, seat: int) -> Iterator[Entry]:
     for infoset in on.infosets(seat):
         chances = on.profile[on.part(infoset)].tolist()
         yield on.tree.keys[infoset], _played(on.tree.actions[infoset], chances)
 
 
 def _by_battles(
-    keys: str, rules: Rules, battles: Mapping[str, Callable[[], GuessPlay]], plans: Plans
+    keys: str, rules: Rules, battles: Mapping[str, Callable[[], GuessPolicy]], plans: Plans
 ) -> Listing:
     wars = {key: make_war(rules, key) for key, owner in plans if not owner}
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from bluffsolve.analysis.opponents.field import At, field_of
 from bluffsolve.analysis.opponents.scores import exploitability
 from bluffsolve.analysis.opponents.strategies import Table
+from bluffsolve.analysis.opponents.subgames import At, subgame_of
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.values import number, read
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.best_response import certify
+from bluffsolve.solver.extensive.best_response import certify
+from bluffsolve.solver.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ def simplify(
         raise ParameterError(
             f"step is {step}, which does not divide 1. Use one such as 0.1 or 0.25."
         )
-    on = field_of(solution, at)
+    on = subgame_of(solution, at)
     form, profile = on.tree.form, on.profile.copy()
     for part in map(on.part, range(len(on.tree.keys))):
         profile[part] = _rounded(profile[part], parts, prune)

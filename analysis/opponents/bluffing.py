@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, read_threshold
-from bluffsolve.analysis.opponents.field import At, Field, field_of
 from bluffsolve.analysis.opponents.strategies import Strategy
+from bluffsolve.analysis.opponents.subgames import At, Subgame, subgame_of
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import SolverError
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.walk import LEAF
+from bluffsolve.solver.extensive.walk import LEAF
+from bluffsolve.solver.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ def bluffing(
     at: At = None,
 ) -> Bluffing:
     """Measure a seat's bluffing against a strategy: by default, the solution's."""
-    on, threshold = field_of(solution, at), read_threshold(bluff_threshold)
+    on, threshold = subgame_of(solution, at), read_threshold(bluff_threshold)
     tree, form, seat = on.tree, on.tree.form, on.seat(seat)
     plans = on.safe_plans(seat)
     profile = on.profile if against is None else on.with_strategy(on.profile, 1 - seat, against)
@@ -93,7 +93,7 @@ def bluffing(
     )
 
 
-def _reaches(on: Field, profile: Floats, seat: int) -> tuple[list[float], list[float]]:
+def _reaches(on: Subgame, profile: Floats, seat: int) -> tuple[list[float], list[float]]:
     """Return each history's probability by chance alone, and with the opponent's moves too."""
     tree, rivals, moves = on.tree, on.infosets(1 - seat), profile.tolist()
     chances = tree.chances.tolist()

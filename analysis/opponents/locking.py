@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bluffsolve.analysis.opponents.field import At, Field, field_of, has_field
-from bluffsolve.analysis.opponents.strategies import Choices, Strategy
+from bluffsolve.analysis.opponents.strategies import GivenPolicy, Strategy
+from bluffsolve.analysis.opponents.subgames import At, Subgame, has_subgame, subgame_of
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import CHANCE, Action, Game, State
-from bluffsolve.games.values import optional, read, whole
-from bluffsolve.solver.arrays import Floats
+from bluffsolve.games.values import integer, optional, read
+from bluffsolve.solver.runtime.arrays import Floats
 
 Outcomes = Sequence[tuple[Action, float]]
 Fixed = Callable[[State], Floats | None]  # by legal action, or None where the move is free
@@ -22,8 +22,8 @@ def lock(solution: Solution, strategy: Strategy, seat: int | None = None, *, at:
         seat: the only seat to lock. By default, any seat for which the strategy names a move.
         at: a situation, whose turned card or battle is then the whole game.
     """
-    choices, whole_game = Choices(strategy), at is None and not has_field(solution)
-    seat = read("seat", seat, optional(whole(0, solution.game.players - 1)))
+    choices, whole_game = GivenPolicy(strategy), at is None and not has_subgame(solution)
+    seat = read("seat", seat, optional(integer(0, solution.game.players - 1)))
     seats = range(solution.game.players) if seat is None else [seat]
     if isinstance(solution.game, OpenLock):
         raise ParameterError(
@@ -31,7 +31,7 @@ def lock(solution: Solution, strategy: Strategy, seat: int | None = None, *, at:
         )
     if whole_game:
         return OpenLock(solution, choices, seats)
-    field = field_of(solution, at)
+    field = subgame_of(solution, at)
     game = locked(field, choices, seats)
     field.check_histories(choices)
     if not game.count:
@@ -42,7 +42,7 @@ def lock(solution: Solution, strategy: Strategy, seat: int | None = None, *, at:
     return game
 
 
-def locked(field: Field, choices: Choices, seats: Sequence[int]) -> "LockedGame":
+def locked(field: Subgame, choices: GivenPolicy, seats: Sequence[int]) -> "LockedGame":
     tree, rows = field.tree, {}
     for seat in seats:
         for infoset in field.infosets(seat):
@@ -118,7 +118,7 @@ class LockedGame(Game):
 class OpenLock(LockedGame):
     """A game with too many decisions to list, so that the strategy is asked as they come up."""
 
-    def __init__(self, solution: Solution, choices: Choices, seats: Sequence[int]) -> None:
+    def __init__(self, solution: Solution, choices: GivenPolicy, seats: Sequence[int]) -> None:
         def fixed(state: State) -> Floats | None:
             return choices.in_state(state) if state.current_player() in seats else None
 

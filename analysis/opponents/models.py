@@ -8,7 +8,7 @@ import numpy as np
 
 from bluffsolve.analysis.advice import Advice
 from bluffsolve.games.protocol import Action
-from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.runtime.arrays import Floats
 
 PRIOR = 5.0  # moves
 _SHARPEST = 1e4  # for each unit of the payoff range

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from bluffsolve.analysis import solving
 from bluffsolve.analysis.advice import Decision
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.auction.reply import reply
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.families.auction.reply import reply
 from bluffsolve.analysis.opponents import sampled
-from bluffsolve.analysis.opponents.field import Field, on_one_card
 from bluffsolve.analysis.opponents.locking import OpenLock, locked
-from bluffsolve.analysis.opponents.strategies import Choices, Strategy
+from bluffsolve.analysis.opponents.strategies import GivenPolicy, Strategy
+from bluffsolve.analysis.opponents.subgames import Subgame, on_one_card
 from bluffsolve.analysis.request import ESTIMATE, Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.solution import Solution
@@ -19,8 +19,8 @@ from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.dream_poker import situation as poker
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.protocol import Action
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.budget import Budget, Watcher
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 DEFAULT_SECONDS = 2.0
 _LATER = "After this card, all seats are taken to play as the solution does."
@@ -33,7 +33,7 @@ class Replying(Search):
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
         lock, play = self._lock, self._lock.solution._play
         budget.max_seconds = request.max_seconds or DEFAULT_SECONDS
-        if isinstance(play, AuctionPlay):
+        if isinstance(play, TrainedPolicy):
             view = auction.read_situation(play.game.notation, situation, request.seed).view
             if not view.start.is_the_deal:
                 raise SituationError("A lock reads whole histories. Give yours, from the deal.")
@@ -65,11 +65,11 @@ class Replying(Search):
         if seat in self._lock.seats and self._lock.choices.at(seat, history, actions) is not None:
             raise SituationError(f"This decision of seat {seat} is locked. Ask about a free one.")
 
-    def _solved(self, on: Field) -> Solution:
+    def _solved(self, on: Subgame) -> Solution:
         game = locked(on, self._lock.choices, self._lock.seats)
         return solving.solve(game, Request(tol=1e-6, max_seconds=1.0), Watcher())
 
-    def on_card(self, on: Field) -> Floats:
+    def on_card(self, on: Subgame) -> Floats:
         """Return a profile for one turned card: the locks, and the solved rest."""
         free, choices = self._solved(on).profile(), self._lock.choices
 
@@ -105,9 +105,9 @@ def solve_lock(lock: OpenLock, request: Request) -> Solution:
 
 def responder(solution: Solution, strategy: Strategy, seat: int) -> Strategy:
     """Return how the other seats answer a strategy, as a function that searches when asked."""
-    if not (isinstance(solution.game, DreamPoker) or isinstance(solution._play, AuctionPlay)):
+    if not (isinstance(solution.game, DreamPoker) or isinstance(solution._play, TrainedPolicy)):
         return solution
-    play = Replying(OpenLock(solution, Choices(strategy), [seat]))
+    play = Replying(OpenLock(solution, GivenPolicy(strategy), [seat]))
 
     def respond(other: int, history: str, actions: Sequence[Action]) -> dict[Action, float]:
         request = Request(max_seconds=sampled.MOVE_SECONDS)

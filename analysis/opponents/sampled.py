@@ -10,20 +10,20 @@ import numpy as np
 
 from bluffsolve.analysis.arena.adviser import Adviser, advice_at
 from bluffsolve.analysis.arena.games import Player, play_game
-from bluffsolve.analysis.auction.play import AuctionPlay
-from bluffsolve.analysis.opponents.field import Field, on_one_card
-from bluffsolve.analysis.opponents.strategies import Choices, Strategy
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.opponents.strategies import GivenPolicy, Strategy
+from bluffsolve.analysis.opponents.subgames import Subgame, on_one_card
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.protocol import Action, State, span
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.best_response import EXACT, certify
-from bluffsolve.solver.budget import Budget, Watcher
-from bluffsolve.solver.sampling import half_width
+from bluffsolve.solver.extensive.best_response import EXACT, certify
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget, Watcher
+from bluffsolve.solver.runtime.statistics import margin_of
 
 DEFAULT_SECONDS, MOVE_SECONDS = 20.0, 0.05
-_LEAST_GAMES = 3
+_MIN_GAMES = 3
 
 
 class Sampled(NamedTuple):
@@ -38,7 +38,7 @@ def repeat(request: Request, share: float, game: Callable[[str], Any]) -> Floats
     """Play games, each from its own seed, for a share of the time. Ctrl-C keeps those so far."""
     budget, found = Budget(0, share * (request.max_seconds or DEFAULT_SECONDS)), list[Any]()
     with budget.running(), budget.interruptible():
-        while len(found) < _LEAST_GAMES or not budget.spent:
+        while len(found) < _MIN_GAMES or not budget.spent:
             found.append(game(f"{request.seed} {len(found)}"))
     return np.array(found)
 
@@ -50,15 +50,15 @@ def payoffs(
         return by_cards(solution, lambda on: on.with_strategies(strategies), request)
     players = _players(_adviser(solution, request), strategies)
     found = repeat(request, 1.0, partial(_returns, solution, players))
-    return found.mean(0).tolist(), half_width(found)
+    return found.mean(0).tolist(), margin_of(found)
 
 
 def by_cards(
-    solution: Solution, choose: Callable[[Field], Floats], request: Request
+    solution: Solution, choose: Callable[[Subgame], Floats], request: Request
 ) -> tuple[list[float], float]:
     """Value a way to play dream poker: the solution's value, and what each card adds to it."""
     gains = repeat(request, 1.0, lambda seed: sum(_gains(solution, choose, seed).values()))
-    return (solution.value + gains.mean(0)).tolist(), half_width(gains) + solution._gap
+    return (solution.value + gains.mean(0)).tolist(), margin_of(gains) + solution._gap
 
 
 def score(solution: Solution, strategy: Strategy, seat: int, request: Request) -> Sampled:
@@ -66,7 +66,7 @@ def score(solution: Solution, strategy: Strategy, seat: int, request: Request) -
         return _score_by_cards(solution, solution.game.rules.sides, strategy, seat, request)
     adviser, choices, leaks = (
         _adviser(solution, request),
-        Choices(strategy),
+        GivenPolicy(strategy),
         defaultdict[str, float](float),
     )
     plain = _players(adviser, [solution] * solution.game.players)
@@ -88,12 +88,10 @@ def score(solution: Solution, strategy: Strategy, seat: int, request: Request) -
     seated = [*plain[:seat], watched, *plain[seat + 1 :]]
     reviewed = len(repeat(request, 0.4, partial(_returns, solution, seated)))
     losses = repeat(request, 0.6, paired)
-    rival = "the trained strategy" if isinstance(solution._play, AuctionPlay) else "the advice"
+    rival = "the trained strategy" if isinstance(solution._play, TrainedPolicy) else "the advice"
     basis = f"{len(losses):,} paired deals against {rival}, and {reviewed:,} for the leaks"
     loss = float(losses.mean())
-    return Sampled(
-        loss, max(loss, 0.0), _each(solution, leaks, reviewed), half_width(losses), basis
-    )
+    return Sampled(loss, max(loss, 0.0), _each(solution, leaks, reviewed), margin_of(losses), basis)
 
 
 def _score_by_cards(
@@ -105,7 +103,7 @@ def _score_by_cards(
 ) -> Sampled:
     rivals, leaks = [side for side in sides if seat not in side], defaultdict[str, float](float)
 
-    def punished(rival: int, on: Field) -> Floats:
+    def punished(rival: int, on: Subgame) -> Floats:
         profile, own = (
             on.with_strategy(on.profile, seat, strategy),
             on.tree.form.sequences_of(rival),
@@ -126,7 +124,7 @@ def _score_by_cards(
     loss, exploitability = found.mean(0).tolist()
     basis = f"{len(found):,} deals, in which a rival answers on each turned card"
     return Sampled(
-        loss, exploitability, _each(solution, leaks, len(found)), half_width(found), basis
+        loss, exploitability, _each(solution, leaks, len(found)), margin_of(found), basis
     )
 
 
@@ -135,7 +133,7 @@ def _each(solution: Solution, leaks: Mapping[str, float], games: int) -> list[tu
     return [(history, lost / games) for history, lost in leaks.items() if lost > least]
 
 
-def _gains(solution: Solution, choose: Callable[[Field], Floats], seed: str) -> dict[str, Floats]:
+def _gains(solution: Solution, choose: Callable[[Subgame], Floats], seed: str) -> dict[str, Floats]:
     """Play a hand. Return what each seat expects to gain on each card, over the solution."""
     gains, mixes = {}, dict[tuple[int, str], list[float]]()
 
@@ -162,14 +160,16 @@ def _adviser(solution: Solution, request: Request) -> Adviser:
 def _players(adviser: Adviser, strategies: Sequence[Strategy]) -> list[Player]:
     solution = adviser.solution()
 
-    def player(choices: Choices, state: Any, rng: random.Random) -> Action:
+    def player(choices: GivenPolicy, state: Any, rng: random.Random) -> Action:
         if (row := choices.in_state(state)) is not None:
             return rng.choices(state.legal_actions(), row.tolist())[0]
-        if isinstance(solution._play, AuctionPlay):
+        if isinstance(solution._play, TrainedPolicy):
             return solution._play.move(state, rng)
         return advice_at(adviser, state).sample(rng)
 
-    return [partial(player, Choices({} if given is solution else given)) for given in strategies]
+    return [
+        partial(player, GivenPolicy({} if given is solution else given)) for given in strategies
+    ]
 
 
 def _returns(solution: Solution, players: Sequence[Player], seed: str) -> Sequence[float]:

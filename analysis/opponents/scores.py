@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.opponents import sampled
-from bluffsolve.analysis.opponents.field import At, Field, field_of, has_field
 from bluffsolve.analysis.opponents.replying import responder
 from bluffsolve.analysis.opponents.strategies import Strategy, Table
+from bluffsolve.analysis.opponents.subgames import At, Subgame, has_subgame, subgame_of
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.analysis.tree_play import TreePlay
+from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import span
-from bluffsolve.games.values import list_of, number, read, whole
-from bluffsolve.solver.arrays import Floats
-from bluffsolve.solver.best_response import EXACT, best_values, certify
+from bluffsolve.games.values import integer, list_of, number, read
+from bluffsolve.solver.extensive.best_response import EXACT, best_values, certify
+from bluffsolve.solver.runtime.arrays import Floats
 
 _SUSPECTS, _LEAKS = 100, 10
 
@@ -70,8 +70,8 @@ class Response:
 
 def _sampling(solution: Solution, at: At, max_seconds: object, seed: object) -> Request | None:
     """Return the limits for playing whole games, if that is how to answer."""
-    request, listed = Request.read("auto", None, max_seconds, seed), has_field(solution)
-    if at is not None or isinstance(solution._play, TreePlay):
+    request, listed = Request.read("auto", None, max_seconds, seed), has_subgame(solution)
+    if at is not None or isinstance(solution._play, TreePolicy):
         return None
     return request if request.max_seconds or not listed else None
 
@@ -90,7 +90,7 @@ def payoffs(
     if request:
         values, error = sampled.payoffs(solution, strategies, request)
         return Payoffs.of(values, "estimated", error)
-    on = field_of(solution, at)
+    on = subgame_of(solution, at)
     value = certify(on.tree.form, on.with_strategies(strategies)).value
     return Payoffs.of(value, on.quality, on.error)
 
@@ -112,7 +112,7 @@ def score(
     """
     if request := _sampling(solution, at, max_seconds, seed):
         seats = range(solution.game.players)
-        seat = read("seat", seat, whole(0, seats[-1]))
+        seat = read("seat", seat, integer(0, seats[-1]))
         found, reply = (
             sampled.score(solution, strategy, seat, request),
             responder(solution, strategy, seat),
@@ -126,7 +126,7 @@ def score(
             best_response=[{} if other == seat else reply for other in seats],
             basis=found.basis,
         )
-    on = field_of(solution, at)
+    on = subgame_of(solution, at)
     form, seat = on.tree.form, on.seat(seat)
     profile, values = on.with_strategy(on.profile, seat, strategy), certify(form, on.profile).value
     total, plan, leaks = exploitability(on, profile, seat, values), form.plan(profile), []
@@ -155,7 +155,7 @@ def _worst(leaks: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
     return sorted(leaks, key=lambda leak: -leak[1])[:_LEAKS]
 
 
-def exploitability(on: Field, profile: Floats, seat: int, values: Sequence[float]) -> float:
+def exploitability(on: Subgame, profile: Floats, seat: int, values: Sequence[float]) -> float:
     form = on.tree.form
     gains = form.shift + form.scale * best_values(form, profile)[: form.players] - values
     return max(float(gains.sum() - gains[seat]), 0.0)
@@ -165,17 +165,21 @@ def exploit(
     solution: Solution, opponent: Strategy, seat: int, caps: Sequence[float], *, at: At = None
 ) -> list[Response]:
     """For each cap on a seat's own exploitability, find what wins most against an opponent."""
-    return safe_responses(field_of(solution, at), opponent, seat, caps)
+    return safe_responses(subgame_of(solution, at), opponent, seat, caps)
 
 
 def safe_responses(
-    on: Field, opponent: Strategy, seat: int, caps: Sequence[float]
+    on: Subgame, opponent: Strategy, seat: int, caps: Sequence[float]
 ) -> list[Response]:
     form, seat = on.tree.form, on.seat(seat)
     caps = read("caps", caps, list_of(number("a number of at least 0", lambda cap: cap >= 0)))
     plans, values = on.safe_plans(seat), certify(form, on.profile).value
     profile, own = on.with_strategy(on.profile, 1 - seat, opponent), form.sequences_of(seat)
-    gains, before, responses = form.earnings(form.plan(profile)), certify(form, profile).value, []
+    gains, before, responses = (
+        form.counterfactual_values(form.plan(profile)),
+        certify(form, profile).value,
+        [],
+    )
     for cap in caps:
         profile[own] = plans.best_for(gains, min(cap, span(on.tree.game)))[own]
         unreached = np.repeat(form.plan(profile)[form.parents] == 0, np.diff(form.starts))

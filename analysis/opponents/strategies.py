@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.games.errors import ParameterError, short_repr
 from bluffsolve.games.protocol import Action, State
-from bluffsolve.solver.arrays import Floats
+from bluffsolve.solver.runtime.arrays import Floats
 
 Table = dict[str, dict[Action, float]]
 Strategy = Solution | Mapping[str, Any] | Sequence[Mapping[str, Any]] | Callable[..., Any]
@@ -19,7 +19,7 @@ Rule = Callable[[int, str, Sequence[Action]], Any]
 _SUM_SLACK = 1e-6
 
 
-class Choices:
+class GivenPolicy:
     """A strategy's probabilities at a decision, or None where it says nothing."""
 
     def __init__(self, strategy: Strategy) -> None:
@@ -37,8 +37,8 @@ class Choices:
             self.rule = strategy
         else:
             raise ParameterError(
-                f"{shown(strategy)} is not a strategy. Give a table of histories, a function of "
-                "(seat, history, actions), or a solution."
+                f"{short_repr(strategy)} is not a strategy. Give a table of histories, a "
+                "function of (seat, history, actions), or a solution."
             )
 
     def _from_table(self, table: Mapping[str, Any]) -> Rule:
@@ -74,8 +74,8 @@ def checked_mix(seat: int, history: str, actions: Sequence[Action], given: Any) 
     numbers = all(isinstance(chance, Real) for chance in row)
     if not (numbers and min(row) >= -_SUM_SLACK and abs(sum(row) - 1) <= _SUM_SLACK):
         raise ParameterError(
-            f"At {history!r}, seat {seat} plays {shown(given)}. Give one of the legal actions "
-            f"{shown(list(actions))}, or give them probabilities that add up to 1."
+            f"At {history!r}, seat {seat} plays {short_repr(given)}. Give one of the legal actions "
+            f"{short_repr(list(actions))}, or give them probabilities that add up to 1."
         )
     chances = np.maximum(np.array(row, dtype=np.float64), 0.0)
     return chances / float(chances.sum())

@@ -6,9 +6,9 @@ from typing import Any
 
 from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
-from bluffsolve.solver.budget import Budget
+from bluffsolve.solver.runtime.budget import Budget
 
-MOST_NODES, MOST_ASKED = 20_000, 3000
+MAX_NODES, MAX_ASKED = 20_000, 3000
 _WIDENING = 0.6  # a node with n visits has up to n to this power children
 _CURIOSITY = 0.02  # the weight of a move that is never played
 
@@ -32,7 +32,7 @@ class Lines:
         # Where each answer needs a search, a few deals with several lines beat many with one.
         self._by_chance = 0.0 if adviser.solution().basis else _WIDENING
         root = self._node(adviser.game.new_initial_state())
-        while not (root.whole or len(self._nodes) > MOST_NODES or len(self._asked) > MOST_ASKED):
+        while not (root.whole or len(self._nodes) > MAX_NODES or len(self._asked) > MAX_ASKED):
             self._play(root)
             if budget.spent:
                 break

@@ -9,10 +9,10 @@ from string import Template
 
 from matplotlib.figure import Figure
 
-from bluffsolve.analysis.archive import check_writable
 from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.analysis.export.exporting import write_text
-from bluffsolve.analysis.opponents.field import check_solution
+from bluffsolve.analysis.io.archive import check_writable
+from bluffsolve.analysis.opponents.subgames import check_solution
 from bluffsolve.analysis.report import plots
 from bluffsolve.analysis.report.lines import Lines
 from bluffsolve.analysis.report.panels import Panel, panels_of
@@ -22,7 +22,7 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.markup import html_table
 from bluffsolve.games.protocol import Game
-from bluffsolve.solver.budget import Budget, Watcher
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 DEFAULT_SECONDS = 10.0
 _MAP_SHARE, _MOVE_SHARE = 1 / 20, 1 / 200  # of that time, for one answer that needs a search

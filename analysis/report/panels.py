@@ -16,7 +16,7 @@ from bluffsolve.games.dream_poker.history import past_vetoes
 from bluffsolve.games.dream_poker.state import dealt
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
 
-_MOST_ROWS, _PLAYOUTS, _MOST_SEATS, _DEALS = 16, 300, 3, 200
+_MAX_ROWS, _PLAYOUTS, _MAX_SEATS, _DEALS = 16, 300, 3, 200
 
 
 class Panel(NamedTuple):
@@ -85,7 +85,7 @@ def _poker(adviser: Adviser, game: DreamPoker, rng: random.Random) -> list[Panel
     cards = [card for card, _ in state.chance_outcomes()]
     rows = {
         card: advice_at(adviser, past_vetoes(state.child(card)))
-        for card in cards[:: -(-len(cards) // _MOST_ROWS)]
+        for card in cards[:: -(-len(cards) // _MAX_ROWS)]
     }
     title = f"Seat 0's first bid, holding {' against '.join(map(written, hands))}"
     return [Panel(title, "the turned card, if nobody vetoes it", "the card that you bid", rows)]
@@ -124,10 +124,10 @@ def _any_game(adviser: Adviser, rng: random.Random) -> list[Panel]:
     """Map each seat's first decisions: those that sampled games meet most."""
     met: defaultdict[int, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
     quick = adviser.solution().quality != "estimated"
-    for _ in range(_PLAYOUTS if quick else _MOST_ROWS // 2):
+    for _ in range(_PLAYOUTS if quick else _MAX_ROWS // 2):
         state, asked = adviser.game.new_initial_state(), set[int]()
         while (seat := state.current_player()) != TERMINAL and len(asked) < min(
-            adviser.game.players, _MOST_SEATS
+            adviser.game.players, _MAX_SEATS
         ):
             mix: dict[Action, float] = {}
             if seat != CHANCE:
@@ -138,7 +138,7 @@ def _any_game(adviser: Adviser, rng: random.Random) -> list[Panel]:
             state = state.child(rng.choices([*mix], [*mix.values()])[0])
     panels = []
     for seat, times in sorted(met.items()):
-        usual = sorted(filter(times.get, times), key=lambda key: -times[key])[:_MOST_ROWS]
+        usual = sorted(filter(times.get, times), key=lambda key: -times[key])[:_MAX_ROWS]
         rows = {key: adviser.advise(seat, key) for key in sorted(usual)}
         panels.append(Panel(f"Seat {seat}'s first move", "what you have seen", "your move", rows))
     return panels

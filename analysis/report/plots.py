@@ -27,7 +27,7 @@ STYLE: Any = {
     "svg.hashsalt": "bluffsolve",
 }
 WIDTH = 8.0  # inches
-_MOST_COLUMNS, _PLAYED = 40, 0.005
+_MAX_COLUMNS, _PLAYED = 40, 0.005
 
 
 def svg_of(figure: Figure) -> str:
@@ -139,9 +139,9 @@ def _columns(entries: Iterable[ActionAdvice]) -> list[str]:
         weights[entry.label] = weights.get(entry.label, 0.0) + entry.probability
     if all(label.isdecimal() and len(label) < 4 for label in weights):  # show the barred ones too
         numbers = range(min(map(int, weights)), max(map(int, weights)) + 1)
-        if len(numbers) <= _MOST_COLUMNS and set(weights) <= set(map(str, numbers)):
+        if len(numbers) <= _MAX_COLUMNS and set(weights) <= set(map(str, numbers)):
             return [*map(str, numbers)]
-    kept = set(sorted(weights, key=lambda label: -weights[label])[:_MOST_COLUMNS])
+    kept = set(sorted(weights, key=lambda label: -weights[label])[:_MAX_COLUMNS])
     return [label for label in weights if label in kept]
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bluffsolve.analysis.auction.habits import Habits
-from bluffsolve.analysis.battle.summary import Summary
+from bluffsolve.analysis.families.auction.summary import AuctionSummary
+from bluffsolve.analysis.families.bidding_war.summary import BattleSummary
 from bluffsolve.analysis.report.panels import Panel
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.auction.game import Auction
@@ -62,14 +62,14 @@ def _edge(solution: Solution) -> str:
 
 def _bluffs(solution: Solution) -> str:
     summary = solution._summary
-    if isinstance(summary, Summary):
+    if isinstance(summary, BattleSummary):
         rate, in_wars = sum(summary.bluff_rates) / len(summary.bluff_rates), summary.war_bluff_rate
         wars = "" if in_wars is None else f", and {in_wars:.1%} of war bids"
         return (
             f"{'Hardly ever' if rate < 0.01 else 'Now and then'}. Here {rate:.1%} of guesses{wars} "
             "name a sum that your own cards make impossible, or very unlikely."
         )
-    if isinstance(summary, Habits) and (found := summary.figures["bluff_rate"]):
+    if isinstance(summary, AuctionSummary) and (found := summary.figures["bluff_rate"]):
         return (
             f"In this strategy {found[0]:.0%} of bids are bluffs: more than the lot is at all "
             "likely to be worth."

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from bluffsolve.analysis.studies import auctions, bidding_war, dream_poker
+from bluffsolve.analysis.families.auction import studies as auction
+from bluffsolve.analysis.families.bidding_war import studies as bidding_war
+from bluffsolve.analysis.families.dream_poker import studies as dream_poker
 from bluffsolve.analysis.studies.findings import Study
 from bluffsolve.games.errors import ParameterError, unknown
 from bluffsolve.games.values import canonical
@@ -19,11 +21,11 @@ _QUESTIONS = {
     dream_poker.veto: "Dream poker: what is a veto worth?",
     dream_poker.charts: "Dream poker: does the balanced chart lower the share of luck?",
     dream_poker.more_players: "Dream poker: does it work with three to five players?",
-    auctions.overpaying: "Cabernet and Felix: how often, and by how much, do winners overpay?",
-    auctions.defensive_bids: "Cabernet and Felix: how often do bids keep a lot from a rival?",
-    auctions.free_passes: "Felix: what changes when passing pays nothing?",
-    auctions.claim_rule: "Cabernet: how do the two readings of the claim rule differ?",
-    auctions.opening_bottles: "Cabernet: when is opening a bottle right?",
+    auction.overpaying: "Cabernet and Felix: how often, and by how much, do winners overpay?",
+    auction.defensive_bids: "Cabernet and Felix: how often do bids keep a lot from a rival?",
+    auction.free_passes: "Felix: what changes when passing pays nothing?",
+    auction.claim_rule: "Cabernet: how do the two readings of the claim rule differ?",
+    auction.opening_bottles: "Cabernet: when is opening a bottle right?",
 }
 STUDIES = {
     (name := work.__name__.replace("_", "-")): Study(name, question, work)

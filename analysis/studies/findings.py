@@ -15,10 +15,10 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.text import paragraph, table
 from bluffsolve.games.protocol import Game
-from bluffsolve.games.values import read, whole
-from bluffsolve.solver.budget import Budget, Watcher
-from bluffsolve.solver.sampling import half_width
-from bluffsolve.solver.workers import working
+from bluffsolve.games.values import integer, read
+from bluffsolve.solver.runtime.budget import Budget, Watcher
+from bluffsolve.solver.runtime.statistics import margin_of
+from bluffsolve.solver.runtime.workers import working
 
 T = TypeVar("T")
 PERCENT = "%"
@@ -59,9 +59,7 @@ class Setting(NamedTuple):
         found = np.asarray(samples, dtype=np.float64)
         # Samples that are all alike do not show that nothing else can happen: the rule of three.
         unseen = 3 / len(found) * (unit == PERCENT and not np.ptp(found))
-        return self.finding(
-            label, unit, float(found.mean()), half_width(found) + allowance + unseen
-        )
+        return self.finding(label, unit, float(found.mean()), margin_of(found) + allowance + unseen)
 
 
 @dataclass
@@ -74,7 +72,7 @@ class Lab:
     _kept: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        read("seed", self.seed, whole(0))
+        read("seed", self.seed, integer(0))
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         if key not in self._kept:

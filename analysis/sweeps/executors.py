@@ -11,7 +11,7 @@ from typing import Any
 import loky
 
 from bluffsolve.analysis.extras import extra
-from bluffsolve.games.errors import ParameterError, shown
+from bluffsolve.games.errors import ParameterError, short_repr
 
 _CONNECT_SECONDS = 10
 
@@ -69,7 +69,7 @@ def executing(scheduler: str | None, workers: int | None) -> Iterator[Executor]:
         client = extra("distributed", "dask").Client(scheduler, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ParameterError(
-            f"Cannot reach a Dask scheduler at {shown(scheduler)} ({error}). Start one with "
+            f"Cannot reach a Dask scheduler at {short_repr(scheduler)} ({error}). Start one with "
             "`dask scheduler`, and give the address that it prints."
         ) from None
     with client:

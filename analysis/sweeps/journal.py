@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from bluffsolve.analysis.archive import check_writable
+from bluffsolve.analysis.io.archive import check_writable
 from bluffsolve.games.errors import FileError
 
 _HEADER = json.dumps({"format": "bluffsolve-sweep", "version": 1}).encode() + b"\n"

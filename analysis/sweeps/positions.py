@@ -10,14 +10,14 @@ from bluffsolve.games.errors import FileError
 from bluffsolve.games.text_files import bad_row, find_header, read_text
 from bluffsolve.games.values import canonical
 
-MOST_BYTES = 50_000_000
+MAX_BYTES = 50_000_000
 KEYWORDS = frozenset(
     "history seat card guesses hands turned rounds_left hand removed offer bids".split()  # noqa: SIM905
 )  # a header has at least one of these
 
 
 def read_positions(path: Path) -> list[dict[str, Any]]:
-    text = read_text(path, MOST_BYTES)
+    text = read_text(path, MAX_BYTES)
     lines = io.StringIO(text, newline=None).readlines()
     if not (found := (_from_json if text.lstrip().startswith("{") else _from_csv)(path, lines)):
         raise FileError(f"{path} has no positions. Give each a row, under a header of keywords.")

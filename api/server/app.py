@@ -28,7 +28,7 @@ Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
 
 def make_app(offers: Mapping[str, Offer], seed: int | None, hosts: Sequence[str]) -> FastAPI:
     """`hosts` are the names by which the server may be addressed."""
-    tables, waiting = Tables(seed), threading.BoundedSemaphore(limits.MOST_WAITING)
+    tables, waiting = Tables(seed), threading.BoundedSemaphore(limits.MAX_WAITING)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
@@ -60,7 +60,7 @@ def make_app(offers: Mapping[str, Offer], seed: int | None, hosts: Sequence[str]
     def in_turn() -> Iterator[None]:
         if not waiting.acquire(blocking=False):
             raise RefusalError(
-                429, f"{limits.MOST_WAITING} questions are waiting. Ask again shortly."
+                429, f"{limits.MAX_WAITING} questions are waiting. Ask again shortly."
             )
         try:
             yield

@@ -5,7 +5,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bluffsolve.server.limits import MOST_BYTES
+from bluffsolve.server.limits import MAX_BYTES
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -25,8 +25,8 @@ class Guard:
         body = b""
         try:
             async for chunk in Request(scope, receive).stream():
-                if len(body := body + chunk) > MOST_BYTES:
-                    problem = f"The request is over the limit of {MOST_BYTES:,} bytes. Shorten it."
+                if len(body := body + chunk) > MAX_BYTES:
+                    problem = f"The request is over the limit of {MAX_BYTES:,} bytes. Shorten it."
                     return await JSONResponse({"detail": problem}, 413)(scope, receive, send)
         except ClientDisconnect:
             return None

@@ -2,11 +2,11 @@
 
 from bluffsolve.games.errors import BluffsolveError
 
-MOST_BYTES = 65_536  # of a request's body
-MOST_TABLES, IDLE_SECONDS = 100, 3600.0  # a table idle for so long gives way to a new one
-MOST_SECONDS = 10.0  # for one answer
-MOST_WAITING = 8  # requests for advice, hints and reviews at a time
-MOST_NAME = 24
+MAX_BYTES = 65_536  # of a request's body
+MAX_TABLES, IDLE_SECONDS = 100, 3600.0  # a table idle for so long gives way to a new one
+MAX_SECONDS = 10.0  # for one answer
+MAX_WAITING = 8  # requests for advice, hints and reviews at a time
+MAX_NAME = 24
 
 
 class RefusalError(BluffsolveError):

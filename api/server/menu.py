@@ -9,7 +9,7 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.catalogue import load_game
 from bluffsolve.games.protocol import Game
-from bluffsolve.solver.budget import Watcher
+from bluffsolve.solver.runtime.budget import Watcher
 
 
 def usual_games() -> dict[str, tuple[str, Game]]:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, ActionAdvice
-from bluffsolve.server.limits import MOST_NAME, MOST_SECONDS
+from bluffsolve.server.limits import MAX_NAME, MAX_SECONDS
 
 
 class _Request(BaseModel):
@@ -17,7 +17,7 @@ class Question(_Request):
     situation: dict[str, Any] = Field(
         description="The keywords of recommend.", examples=[{"card": 7, "guesses": [13]}]
     )
-    max_seconds: float | None = Field(None, gt=0, le=MOST_SECONDS)
+    max_seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
     seed: int = Field(0, ge=0, lt=2**63)
     bluff_threshold: float = Field(BLUFF_THRESHOLD, ge=0, le=1)
 
@@ -25,12 +25,12 @@ class Question(_Request):
 class NewTable(_Request):
     game: str
     seats: list[Literal["person", "equilibrium", "honest", "random"]]
-    name: str = Field("", max_length=MOST_NAME)
+    name: str = Field("", max_length=MAX_NAME)
 
 
 class Joining(_Request):
     invite: str
-    name: str = Field("", max_length=MOST_NAME)
+    name: str = Field("", max_length=MAX_NAME)
 
 
 class Moving(_Request):

@@ -145,11 +145,11 @@ class Tables:
                 400, f"Name {offer.game.players} seats, with a {PERSON} in at least one."
             )
         with self._lock:
-            if len(self._open) >= limits.MOST_TABLES:
+            if len(self._open) >= limits.MAX_TABLES:
                 oldest = min(self._open, key=lambda key: self._open[key].used)
                 if time.monotonic() - self._open[oldest].used < limits.IDLE_SECONDS:
                     raise RefusalError(
-                        429, f"All {limits.MOST_TABLES} tables are in use. Try again later."
+                        429, f"All {limits.MAX_TABLES} tables are in use. Try again later."
                     )
                 del self._open[oldest]
             self._made += 1

@@ -13,13 +13,13 @@ from typing import Any
 
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Action
-from bluffsolve.games.values import Parameter, one_of, optional, whole
+from bluffsolve.games.values import Parameter, integer, one_of, optional
 
-MOST_CARDS, MOST_POINTS, MOST_MONEY = 24, 100, 200
+MAX_CARDS, MAX_POINTS, MAX_MONEY = 24, 100, 200
 
 SHARED_PARAMETERS = {
-    "removed": Parameter(whole(0), "1", "cards removed at random from each hand"),
-    "rounds": Parameter(optional(whole(1)), "until the hands are empty", "rounds to play"),
+    "removed": Parameter(integer(0), "1", "cards removed at random from each hand"),
+    "rounds": Parameter(optional(integer(1)), "until the hands are empty", "rounds to play"),
     "payoff": Parameter(
         one_of("win", "points"), "win", "or 'points': own total minus the mean of the others'"
     ),
@@ -34,10 +34,10 @@ class AuctionRules(ABC):
     payoff: str = "win"
 
     def __post_init__(self) -> None:
-        if not self.removed < len(self.hand) <= MOST_CARDS:
+        if not self.removed < len(self.hand) <= MAX_CARDS:
             raise ParameterError(
                 f"A hand has {len(self.hand)} cards, of which {self.removed} are removed. Give it "
-                f"from {self.removed + 1} to {MOST_CARDS} cards, or remove fewer."
+                f"from {self.removed + 1} to {MAX_CARDS} cards, or remove fewer."
             )
         if self.length > self.dealt:
             raise ParameterError(

@@ -11,11 +11,11 @@ from bluffsolve.games.auction.notation import Notation
 from bluffsolve.games.auction.rules import AuctionRules
 from bluffsolve.games.auction.table import PASS
 from bluffsolve.games.auction.view import Start, View
-from bluffsolve.games.errors import SituationError, shown
-from bluffsolve.games.values import Reader, list_of, read, read_all, text, whole
+from bluffsolve.games.errors import SituationError, short_repr
+from bluffsolve.games.values import Reader, integer, list_of, read, read_all, text
 
 Step = tuple[str, object]
-MOST_STEPS = 20_000
+MAX_STEPS = 20_000
 _STEP = re.compile(r"\b([a-z]+)\s*:|\b(pass)\b", re.IGNORECASE)
 _WANTED = {
     "offer": "your offer",
@@ -41,7 +41,7 @@ def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int
         "shown": rules.read_cards,
         "bids": _read_moves,
         **notation.readers(),
-        "seat": whole(0, rules.players - 1),
+        "seat": integer(0, rules.players - 1),
         "history": text,
     }
     stated = {key: value for key, value in keywords.items() if value is not None}
@@ -142,7 +142,7 @@ class _StepError(SituationError):
 
 
 def _read_history(notation: Notation, history: str) -> tuple[Start, list[Step]]:
-    before, *parts = _STEP.split(history.strip().lstrip("\ufeff"), MOST_STEPS)
+    before, *parts = _STEP.split(history.strip().lstrip("\ufeff"), MAX_STEPS)
     steps: list[Step] = [
         ((key or alone).lower(), said.strip(" ,;\r\n\t"))
         for key, alone, said in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
@@ -152,7 +152,7 @@ def _read_history(notation: Notation, history: str) -> tuple[Start, list[Step]]:
         setup.update([steps.pop(0)])
     if before or "hand" not in setup:
         raise SituationError(
-            f"Cannot read the history {shown(history)}. Write it as {notation.example!r}."
+            f"Cannot read the history {short_repr(history)}. Write it as {notation.example!r}."
         )
     return _start(notation, read_all("step", setup, readers, SituationError)), steps
 
@@ -160,7 +160,7 @@ def _read_history(notation: Notation, history: str) -> tuple[Start, list[Step]]:
 def _replay(notation: Notation, start: Start, seat: int, steps: Sequence[Step]) -> View:
     view = View.at(start, seat)
     for number, (key, said) in enumerate(steps, 1):
-        with _at_step(number, f"Move {number}, {shown(f'{key}:{said}'.rstrip(':'))}"):
+        with _at_step(number, f"Move {number}, {short_repr(f'{key}:{said}'.rstrip(':'))}"):
             view = _step(notation, view, key, said)
     return view
 
@@ -178,7 +178,7 @@ def _this_round(notation: Notation, view: View, given: Mapping[str, Any]) -> Vie
     while left.get(key := view.awaited):
         said, number = left[key].pop(0), number + 1
         keyword = {"show": "shown", "move": "bids"}.get(key, key)
-        with _at_step(number, f"In {keyword}, {shown(said)}"):
+        with _at_step(number, f"In {keyword}, {short_repr(said)}"):
             if key == "move":
                 key, _, said = said.rpartition(":")
             view = _step(notation, view, key or "bid", said)
@@ -211,7 +211,7 @@ def _step(notation: Notation, view: View, key: str, said: object) -> View:
     if view.awaited == "move" and (key, said) in ((PASS, ""), ("bid", PASS)):
         return view.after_move(PASS)
     if view.awaited == "move" and key == "bid":
-        return view.after_move(taken(whole()))
+        return view.after_move(taken(integer()))
     if view.awaited == "move" and key == "open":
         return view.after_move(notation.opening(view.table, str(said)))
     if view.awaited == key == "offer":

@@ -10,7 +10,7 @@ from bluffsolve.games.bidding_war.rules import CALL, Rules
 from bluffsolve.games.bidding_war.situation import READERS, Situation, check_cards, read_situation
 from bluffsolve.games.bidding_war.state import Arming, Battle, Dealing, Phase, event, first_state
 from bluffsolve.games.bidding_war.table import Table
-from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.errors import SituationError, short_repr
 from bluffsolve.games.values import read_all
 
 
@@ -49,8 +49,8 @@ def read_present(rules: Rules, keywords: Mapping[str, object]) -> Present:
     for place, (word, expected) in enumerate(zip(earlier, view, strict=False)):
         if Counter(word) != Counter(expected):  # a pair of war cards may be in either order
             raise SituationError(
-                f"Word {place + 1} of the history is {shown(word)}, where the seat that is to act "
-                f"has seen {shown(expected)}. Check it."
+                f"Word {place + 1} of the history is {short_repr(word)}, where the seat that is "
+                f"to act has seen {short_repr(expected)}. Check it."
             )
     cards = _turned(battle.shown, -first)
     told = replace(battle, shown=cards).history().split()
@@ -142,8 +142,8 @@ def _replayed(rules: Rules, words: tuple[str, ...]) -> Dealing:
             state = _after_word(state, word, words[place:])
         except (SituationError, ValueError, LookupError, StopIteration):
             raise SituationError(
-                f"Word {place + 1} of the history, {shown(word)}, cannot follow those before it. "
-                "Check it, and the cards that its battle shows."
+                f"Word {place + 1} of the history, {short_repr(word)}, cannot follow those "
+                "before it. Check it, and the cards that its battle shows."
             ) from None
     if not isinstance(state, Dealing) or state.battle.cards:
         raise SituationError("No battle begins at the last card: of the history. Check the end.")

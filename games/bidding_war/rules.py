@@ -12,17 +12,17 @@ from bluffsolve.games.values import (
     Parameter,
     decoded,
     flag,
+    integer,
     list_of,
     number,
     one_of,
     optional,
-    whole,
 )
 
 CALL = "call"
 REAL_DECK = tuple(sorted(min(rank, 10) for rank in range(1, 14) for _ in range(4)))
 HIGHEST_VALUE = 100
-MOST_CARDS = 1000
+MAX_CARDS = 1000
 _FACES = {"a": 1, "t": 10, "j": 10, "q": 10, "k": 10}
 _FACES |= {"ace": 1, "jack": 10, "queen": 10, "king": 10}
 _CARD = re.compile(rf"({'|'.join(_FACES)}|[0-9]+)[shdc♠♥♦♣]?\ufe0f?")
@@ -34,19 +34,21 @@ def card_value(value: object) -> int:
     if isinstance(value, str) and (match := _CARD.fullmatch(value.lower())):
         value = _FACES.get(match[1], match[1])
     try:
-        return whole(0, HIGHEST_VALUE)(value)
+        return integer(0, HIGHEST_VALUE)(value)
     except ValueError as expected:
         raise ValueError(f"a card ({expected}, or A, J, Q or K)") from None
 
 
 PARAMETERS = {
     "deck": Parameter(list_of(card_value), "four each of 1 to 9, sixteen 10s", "the card values"),
-    "players": Parameter(whole(2), "2", "the number of seats"),
+    "players": Parameter(integer(2), "2", "the number of seats"),
     "stack": Parameter(
-        optional(whole(3, MOST_CARDS)), "the deck split evenly", "cards each; 13 is the short game"
+        optional(integer(3, MAX_CARDS)), "the deck split evenly", "cards each; 13 is the short game"
     ),
-    "battles": Parameter(optional(whole(1)), "no limit", "stop after this many battles"),
-    "max_bids": Parameter(optional(whole(1)), "no limit", "bids in one war, before a forced call"),
+    "battles": Parameter(optional(integer(1)), "no limit", "stop after this many battles"),
+    "max_bids": Parameter(
+        optional(integer(1)), "no limit", "bids in one war, before a forced call"
+    ),
     "draws": Parameter(
         one_of("deck", "independent"), "deck", "'independent' draws every card from the full deck"
     ),
@@ -79,8 +81,8 @@ class Rules:
     def __post_init__(self) -> None:
         object.__setattr__(self, "deck", tuple(sorted(self.deck)))
         cards = len(self.deck)
-        if not 0 < cards <= MOST_CARDS:
-            raise ParameterError(f"deck has {cards} cards. Give it from 1 to {MOST_CARDS}.")
+        if not 0 < cards <= MAX_CARDS:
+            raise ParameterError(f"deck has {cards} cards. Give it from 1 to {MAX_CARDS}.")
         needed = (self.stack or 3) * self.players
         if cards < needed and (self.draws == "deck" or self.stack is None):
             raise ParameterError(

@@ -8,18 +8,18 @@ from typing import Any
 
 from bluffsolve.games.bidding_war.rules import Rules, card_value, closest
 from bluffsolve.games.bidding_war.state import event
-from bluffsolve.games.errors import SituationError, shown
-from bluffsolve.games.values import Reader, list_of, optional, read_all, text, whole
+from bluffsolve.games.errors import SituationError, short_repr
+from bluffsolve.games.values import Reader, integer, list_of, optional, read_all, text
 
 READERS: dict[str, Reader[Any]] = {
     "card": optional(card_value),
-    "guesses": list_of(whole()),
+    "guesses": list_of(integer()),
     "opponent_card": list_of(card_value),
     "war_cards": list_of(card_value),
-    "bids": list_of(whole()),
+    "bids": list_of(integer()),
     "seen": list_of(card_value),
-    "score": list_of(whole(0)),
-    "seat": optional(whole(0)),
+    "score": list_of(integer(0)),
+    "seat": optional(integer(0)),
     "history": list_of(text),
 }
 _WORD = re.compile(
@@ -80,7 +80,7 @@ def read_situation(rules: Rules, keywords: Mapping[str, object]) -> Situation | 
         for word in words:
             if not _WORD.fullmatch(word):
                 raise SituationError(
-                    f"{shown(word)} is not a word of a history. One reads like '{_EXAMPLE}'."
+                    f"{short_repr(word)} is not a word of a history. One reads like '{_EXAMPLE}'."
                 )
         if rules.battles != 1 and sum(word.startswith("card:") for word in words) > 1:
             return LaterBattle(seat, words)
@@ -97,7 +97,7 @@ def _from_history(rules: Rules, words: Sequence[str]) -> Situation:
     kinds = [word.partition(":")[0] for word in words]
     if not _FIRST_BATTLE.fullmatch(" ".join(kinds)):
         raise SituationError(
-            f"The history {shown(' '.join(words))} does not end at a decision of this game. "
+            f"The history {short_repr(' '.join(words))} does not end at a decision of this game. "
             f"Stop it where the seat must act, as in '{_EXAMPLE}'."
         )
     found: dict[str, tuple[int, ...]] = dict.fromkeys(("guess", "shown", "war", "bid"), ())

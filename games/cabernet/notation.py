@@ -12,7 +12,7 @@ from bluffsolve.games.cabernet.rules import Rules, tidied
 from bluffsolve.games.cabernet.table import OPEN, CabernetTable
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.protocol import Action
-from bluffsolve.games.values import Reader, list_of, whole
+from bluffsolve.games.values import Reader, integer, list_of
 
 Stored = tuple[str, int | None]  # a bottle in a cellar: its back, and its kind if the asker knows
 
@@ -27,7 +27,7 @@ class CabernetNotation(Notation):
 
     def readers(self) -> dict[str, Reader[Any]]:
         return {
-            "chips": list_of(whole(0)),
+            "chips": list_of(integer(0)),
             "cellars": by_seat(lambda cellar: list_of(self._read_stored)(tidied(cellar))),
         }
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bluffsolve.games.auction.rules import MOST_MONEY, MOST_POINTS, SHARED_PARAMETERS, AuctionRules
-from bluffsolve.games.values import Parameter, decoded, flag, list_of, one_of, whole
+from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, SHARED_PARAMETERS, AuctionRules
+from bluffsolve.games.values import Parameter, decoded, flag, integer, list_of, one_of
 
 _BOTTLE = re.compile(r"([0-9]{1,9})[(\[@]([0-9]{1,9})-([0-9]{1,9})[)\]]?")
 
@@ -35,7 +35,7 @@ def tidied(value: object) -> object:
 
 def read_bottle(value: object) -> Bottle:
     expected = (
-        f"[value, low, high] or value(low-high), with 0 <= low <= value <= high <= {MOST_POINTS}"
+        f"[value, low, high] or value(low-high), with 0 <= low <= value <= high <= {MAX_POINTS}"
     )
     value = tidied(value)
     if isinstance(value, Mapping):
@@ -43,7 +43,7 @@ def read_bottle(value: object) -> Bottle:
     elif isinstance(value, str):
         value = match.groups() if (match := _BOTTLE.fullmatch(value)) else ()
     try:
-        bottle = Bottle(*list_of(whole(0, MOST_POINTS))(value))
+        bottle = Bottle(*list_of(integer(0, MAX_POINTS))(value))
     except (TypeError, ValueError):
         raise ValueError(expected) from None
     if not bottle.low <= bottle.value <= bottle.high:
@@ -52,13 +52,13 @@ def read_bottle(value: object) -> Bottle:
 
 
 PARAMETERS = {
-    "players": Parameter(whole(2, 5), "3", "the number of seats, 2 to 5"),
+    "players": Parameter(integer(2, 5), "3", "the number of seats, 2 to 5"),
     "bottles": Parameter(
         lambda value: list_of(read_bottle)(tidied(value)),
         "1, 2, 3 (1-3); 0, 4, 6 (0-6); 0, 7, 10 (0-10)",
         "each hand, as a list of [value, low, high]",
     ),
-    "chips": Parameter(whole(0, MOST_MONEY), "15", "chips each"),
+    "chips": Parameter(integer(0, MAX_MONEY), "15", "chips each"),
     "opening": Parameter(flag, "true", "whether bottles may be opened"),
     "claim": Parameter(
         one_of("highest", "literal"), "highest", "'literal': later passers take the second highest"

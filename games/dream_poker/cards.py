@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
-from bluffsolve.games.errors import shown
+from bluffsolve.games.errors import short_repr
 from bluffsolve.games.values import decoded
 
 RANKS = "23456789TJQKA"
@@ -45,7 +45,7 @@ def read_cards(value: object) -> tuple[int, ...]:
     cards = []
     for word in _WORD.findall(str(value).translate(_PLAIN).lower()):
         if _CARD.sub("", word):
-            raise ValueError(f"cards such as As, 10h or K♦ ({shown(word)} is not one)")
+            raise ValueError(f"cards such as As, 10h or K♦ ({short_repr(word)} is not one)")
         for rank, suit in _CARD.findall(word):
             cards.append(NAMES.index(rank.replace("10", "t").upper() + suit))
     return tuple(cards)

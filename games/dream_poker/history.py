@@ -24,9 +24,9 @@ from bluffsolve.games.dream_poker.state import (
     dealt,
     first_state,
 )
-from bluffsolve.games.errors import SituationError, shown
+from bluffsolve.games.errors import SituationError, short_repr
 from bluffsolve.games.protocol import TERMINAL
-from bluffsolve.games.values import Reader, list_of, one_of, read, read_all, whole
+from bluffsolve.games.values import Reader, integer, list_of, one_of, read, read_all
 
 _STEP = re.compile(r"(\w+)\s*:")
 _EXAMPLE = "'hands:AsKs/2c2d turn:Qh veto:pass veto:pass bid:As/2c turn:3d'"
@@ -37,8 +37,8 @@ def start_readers(rules: Rules) -> dict[str, Reader[Any]]:
     return {
         "hands": read_hands,
         "dead": read_cards,
-        "rounds_left": whole(1, rules.rounds),
-        "vetoes": list_of(whole(0)),
+        "rounds_left": integer(1, rules.rounds),
+        "vetoes": list_of(integer(0)),
     }
 
 
@@ -97,7 +97,9 @@ def replay(rules: Rules, history: str) -> Deciding:
     """Play a history through. Passes before a bid may be left out."""
     before, *parts = _STEP.split(history.strip().lstrip("\ufeff"))
     if before or not parts:
-        raise SituationError(f"Cannot read the history {shown(history)}. Write it as {_EXAMPLE}.")
+        raise SituationError(
+            f"Cannot read the history {short_repr(history)}. Write it as {_EXAMPLE}."
+        )
     steps = [(key.lower(), said.strip(" ,;\r\n\t")) for key, said in zip(parts[::2], parts[1::2])]  # noqa: B905
     readers = start_readers(rules)
     start: dict[str, object] = {}
@@ -110,7 +112,7 @@ def replay(rules: Rules, history: str) -> Deciding:
         try:
             state = _step(state, key, said)
         except SituationError as error:
-            raise SituationError(f"Step {number}, {shown(f'{key}:{said}')}: {error}") from None
+            raise SituationError(f"Step {number}, {short_repr(f'{key}:{said}')}: {error}") from None
     if state.current_player() == TERMINAL:
         raise SituationError("The hand is over after this history. Leave out its last step.")
     if isinstance(state, Turning):

@@ -20,21 +20,21 @@ from bluffsolve.games.dream_poker.position import BURY, REPLACE, Position
 from bluffsolve.games.dream_poker.ranking import strength
 from bluffsolve.games.errors import BluffsolveError, ParameterError
 from bluffsolve.games.payoffs import win_payoffs
-from bluffsolve.games.values import Parameter, list_of, one_of, optional, whole
+from bluffsolve.games.values import Parameter, integer, list_of, one_of, optional
 
 # Each pair is a suit and one that it beats. Pairs that a chart leaves out go by rank.
 CHARTS = {"dream": ("sc", "sd", "cd", "ch", "dh", "hs"), "balanced": ("sc", "cd", "dh", "hs")}
 
 PARAMETERS = {
     "ranks": Parameter(read_ranks, RANKS, "the ranks in the deck, in all four suits"),
-    "hand_size": Parameter(whole(1, 5), "5", "cards in a hand, 1 to 5"),
-    "rounds": Parameter(whole(1), "5", "rounds to play"),
-    "vetoes": Parameter(list_of(whole(0)), "1", "vetoes each, or one number a player"),
+    "hand_size": Parameter(integer(1, 5), "5", "cards in a hand, 1 to 5"),
+    "rounds": Parameter(integer(1), "5", "rounds to play"),
+    "vetoes": Parameter(list_of(integer(0)), "1", "vetoes each, or one number a player"),
     "chart": Parameter(one_of(*CHARTS), "dream", "which suit beats which; or 'balanced'"),
-    "players": Parameter(whole(2, 5), "2", "the number of seats, up to 5"),
+    "players": Parameter(integer(2, 5), "2", "the number of seats, up to 5"),
     "hands": Parameter(optional(read_hands), "dealt by chance", "such as 'As Ks/2c 2d'"),
     "dead": Parameter(read_cards, "none", "cards already out of play"),
-    "coalition": Parameter(optional(list_of(whole(0))), "none", "seats that play as one team"),
+    "coalition": Parameter(optional(list_of(integer(0))), "none", "seats that play as one team"),
 }
 
 

@@ -17,7 +17,7 @@ from bluffsolve.games.dream_poker.match import HANDS_TO_WIN
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.state import Asking, Deciding
 from bluffsolve.games.errors import SituationError
-from bluffsolve.games.values import list_of, one_of, read_all, text, whole
+from bluffsolve.games.values import integer, list_of, one_of, read_all, text
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +33,9 @@ def read_situation(rules: Rules, keywords: Mapping[str, object], seed: int = 0) 
     readers = start_readers(rules) | {
         "turned": read_card,
         "phase": one_of("veto", "bid"),
-        "seat": whole(0, rules.players - 1),
+        "seat": integer(0, rules.players - 1),
         "history": text,
-        "score": list_of(whole(0, HANDS_TO_WIN - 1)),
+        "score": list_of(integer(0, HANDS_TO_WIN - 1)),
     }
     stated = {key: value for key, value in keywords.items() if value is not None}
     given = read_all("situation keyword", stated, readers, SituationError)

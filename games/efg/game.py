@@ -7,7 +7,7 @@ from typing import Any
 from bluffsolve.games.efg.reading import Reader
 from bluffsolve.games.protocol import Game, State
 
-MOST_BYTES = 100_000_000
+MAX_BYTES = 100_000_000
 
 
 class EfgGame(Game):

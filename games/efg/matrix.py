@@ -9,10 +9,10 @@ from typing import Any
 
 from bluffsolve.games.efg.game import EfgGame
 from bluffsolve.games.efg.tokens import quoted, read_number
-from bluffsolve.games.errors import FileError, ParameterError, shown
+from bluffsolve.games.errors import FileError, ParameterError, short_repr
 from bluffsolve.games.text_files import bad_row
 
-MOST_BYTES, MOST_ENTRIES = 20_000_000, 1_000_000
+MAX_BYTES, MAX_ENTRIES = 20_000_000, 1_000_000
 Row = tuple[int, list[str]]  # a line's number, and its cells
 _PLAIN = str.maketrans("\u2212\u2013\xa0", "-- ")
 
@@ -29,8 +29,8 @@ def matrix_of(values: Any) -> EfgGame:
         rows = []
     if len({*map(len, rows)}) != 1 or not rows[0] or any(None in row for row in rows):
         raise ParameterError(
-            f"{shown(values)} is no game. Give a name such as 'bidding_war', a file, or a payoff "
-            "matrix: rows of equal length, with a number in each place."
+            f"{short_repr(values)} is no game. Give a name such as 'bidding_war', a file, or a "
+            "payoff matrix: rows of equal length, with a number in each place."
         )
     return _game(rows, *((values.index, values.columns) if labelled else ((), ())))
 
@@ -114,7 +114,7 @@ def _payoffs(source: str, row: Row, width: int, named: bool) -> list[float | Non
             )
         if not _is_number(cell):
             fix = "Write one as 2, -0.5 or 1/3. Start a header of numbers with an empty cell."
-            raise bad_row(source, line, f"{shown(cell)} is not a payoff. {fix}")
+            raise bad_row(source, line, f"{short_repr(cell)} is not a payoff. {fix}")
     return [read_number(cell.replace(",", ".")) for cell in cells[named:]]
 
 
@@ -122,8 +122,8 @@ def _game(
     values: Sequence[Sequence[Any]], rows: Iterable[object], columns: Iterable[object]
 ) -> EfgGame:
     height, width = len(values), len(values[0])
-    if height * width > MOST_ENTRIES:
-        raise ParameterError(f"The matrix has over {MOST_ENTRIES:,} entries. Make it smaller.")
+    if height * width > MAX_ENTRIES:
+        raise ParameterError(f"The matrix has over {MAX_ENTRIES:,} entries. Make it smaller.")
 
     def actions(labels: Iterable[object], count: int) -> str:
         return " ".join(map(quoted, [*labels] or range(1, count + 1)))

@@ -10,7 +10,7 @@ from typing import Any
 from bluffsolve.games.efg.tokens import Tokens
 from bluffsolve.games.protocol import CHANCE, TERMINAL
 
-MOST_DEPTH, MOST_PLAYERS = 1000, 64
+MAX_DEPTH, MAX_PLAYERS = 1000, 64
 _ROUNDED = 1e-6  # what writing a probability with six decimals may leave of it
 
 
@@ -65,9 +65,9 @@ class Reader:
             tokens.label("the title in quotes"),
             len(tokens.listed(tokens.label)),
         )
-        if not 1 <= self.players <= MOST_PLAYERS:
+        if not 1 <= self.players <= MAX_PLAYERS:
             raise tokens.fault(
-                f"There are {self.players} players. Name from 1 to {MOST_PLAYERS}.", 0
+                f"There are {self.players} players. Name from 1 to {MAX_PLAYERS}.", 0
             )
         if tokens.at_label:
             tokens.take()  # the comment
@@ -86,10 +86,8 @@ class Reader:
         while path:
             if len(path[-1].children) == len(path[-1].infoset.labels):
                 path.pop()
-            elif len(path) > MOST_DEPTH:
-                raise tokens.fault(
-                    f"The tree is over {MOST_DEPTH:,} moves deep. Make it shallower."
-                )
+            elif len(path) > MAX_DEPTH:
+                raise tokens.fault(f"The tree is over {MAX_DEPTH:,} moves deep. Make it shallower.")
             else:
                 path[-1].children.append(node := self._node(path[-1].payoffs))
                 path.append(node)
@@ -112,10 +110,10 @@ class Reader:
 
     def _infoset(self, by_chance: bool) -> Infoset:
         tokens, place = self._tokens, self._tokens.place
-        player = CHANCE if by_chance else tokens.whole("a player's number") - 1
+        player = CHANCE if by_chance else tokens.integer("a player's number") - 1
         if not (by_chance or 0 <= player < self.players):
             raise tokens.fault(f"There is no player {player + 1}. Give 1 to {self.players}.", place)
-        number, given = tokens.whole("an infoset's number"), None
+        number, given = tokens.integer("an infoset's number"), None
         if tokens.at_label:
             label = tokens.label()
             pairs = tokens.listed(lambda: (tokens.label(), tokens.number() if by_chance else 1.0))
@@ -133,7 +131,7 @@ class Reader:
 
     def _outcome(self) -> tuple[float, ...]:
         tokens, place = self._tokens, self._tokens.place
-        number = tokens.whole("an outcome's number, or 0")
+        number = tokens.integer("an outcome's number, or 0")
         given = (tokens.label(), tokens.listed(tokens.number)) if tokens.at_label else None
         if given and not number:
             raise tokens.fault("Outcome 0 means none, and has no payoffs. Number it from 1.", place)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from bluffsolve.games.errors import FileError, shown
+from bluffsolve.games.errors import FileError, short_repr
 from bluffsolve.games.text_files import bad_row
 
 T = TypeVar("T")
@@ -13,11 +13,11 @@ _TOKEN = re.compile(r'[\s,]*+("(?:[^"]++|(?<=\\)")*+"|[{}"]|[^\s,{}"]++|\Z)')
 _NUMBER = re.compile(
     r"[+-]?([0-9]{1,400}/[0-9]{1,400}|([0-9]++\.?[0-9]*+|\.[0-9]++)([eE][+-]?[0-9]++)?)"
 )
-MOST_PAYOFF = 1e100
+MAX_PAYOFF = 1e100
 
 
 def read_number(word: str) -> float | None:
-    """Read a whole number, a decimal or a rational, of at most `MOST_PAYOFF`."""
+    """Read a whole number, a decimal or a rational, of at most `MAX_PAYOFF`."""
     if not _NUMBER.fullmatch(word):
         return None
     above, _, below = word.partition("/")
@@ -25,7 +25,7 @@ def read_number(word: str) -> float | None:
         value = int(above) / int(below) if below else float(word)
     except ArithmeticError:
         value = math.inf
-    return value if abs(value) <= MOST_PAYOFF else None
+    return value if abs(value) <= MAX_PAYOFF else None
 
 
 def quoted(label: object) -> str:
@@ -59,7 +59,7 @@ class Tokens:
             )
         if not self.ahead:
             return self.fault(f"The file is cut short: {wanted} should follow. Copy it again.")
-        return self.fault(f"Expected {wanted}, and found {shown(self.ahead)}. Correct it.")
+        return self.fault(f"Expected {wanted}, and found {short_repr(self.ahead)}. Correct it.")
 
     @property
     def at_label(self) -> bool:
@@ -75,14 +75,14 @@ class Tokens:
             raise self.unexpected(wanted)
         return self.take()[1:-1].replace('\\"', '"')
 
-    def whole(self, wanted: str) -> int:
+    def integer(self, wanted: str) -> int:
         if not (self.ahead.isascii() and self.ahead.isdigit() and len(self.ahead) < 19):
             raise self.unexpected(wanted)
         return int(self.take())
 
     def number(self) -> float:
         if (value := read_number(self.ahead)) is None:
-            raise self.unexpected(f"a number such as 2, 0.5 or 1/3, of at most {MOST_PAYOFF:g}")
+            raise self.unexpected(f"a number such as 2, 0.5 or 1/3, of at most {MAX_PAYOFF:g}")
         self.take()
         return value
 

@@ -10,7 +10,7 @@ from bluffsolve.games.auction.view import Known
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.felix.rules import Rules, tidied
 from bluffsolve.games.felix.table import FelixTable
-from bluffsolve.games.values import Reader, list_of, whole
+from bluffsolve.games.values import Reader, integer, list_of
 
 
 class FelixNotation(Notation):
@@ -22,9 +22,9 @@ class FelixNotation(Notation):
 
     def readers(self) -> dict[str, Reader[Any]]:
         return {
-            "mice": list_of(whole(0)),
-            "cats": lambda value: list_of(whole(-20_000, 20_000))(tidied(value)),
-            "start": whole(0, self.rules.players - 1),
+            "mice": list_of(integer(0)),
+            "cats": lambda value: list_of(integer(-20_000, 20_000))(tidied(value)),
+            "start": integer(0, self.rules.players - 1),
             "played": by_seat(self.rules.read_cards),
         }
 

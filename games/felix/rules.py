@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bluffsolve.games.auction.rules import MOST_MONEY, MOST_POINTS, SHARED_PARAMETERS, AuctionRules
+from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, SHARED_PARAMETERS, AuctionRules
 from bluffsolve.games.errors import ParameterError
-from bluffsolve.games.values import Parameter, decoded, list_of, optional, whole
+from bluffsolve.games.values import Parameter, decoded, integer, list_of, optional
 
 BIG_DOG, LITTLE_DOG = "big_dog", "little_dog"
 Card = int | str
@@ -29,24 +29,24 @@ def read_any_card(value: object) -> Card:
     if isinstance(value, str) and value in (BIG_DOG, LITTLE_DOG):
         return value
     try:
-        return whole(-MOST_POINTS, MOST_POINTS)(value)
+        return integer(-MAX_POINTS, MAX_POINTS)(value)
     except ValueError as expected:
         raise ValueError(f"{BIG_DOG}, {LITTLE_DOG} or {expected}") from None
 
 
 PARAMETERS = {
-    "players": Parameter(whole(2, 5), "4", "the number of seats, 2 to 5"),
+    "players": Parameter(integer(2, 5), "4", "the number of seats, 2 to 5"),
     "cards": Parameter(
         lambda value: list_of(read_any_card)(tidied(value)),
         "-8, -5, 0, 3, 5, 8, 11, 15, big_dog, little_dog",
         "each hand; 0 is the rabbit",
     ),
-    "mice": Parameter(whole(0, MOST_MONEY), "15", "mice each"),
+    "mice": Parameter(integer(0, MAX_MONEY), "15", "mice each"),
     "bank": Parameter(
-        optional(whole(0, 5 * MOST_MONEY)), "15, 21, 27 or 33", "the bank's mice, with the rewards"
+        optional(integer(0, 5 * MAX_MONEY)), "15, 21, 27 or 33", "the bank's mice, with the rewards"
     ),
     "rewards": Parameter(
-        optional(list_of(whole(0, MOST_MONEY))),
+        optional(list_of(integer(0, MAX_MONEY))),
         "3; 3, 6; 2, 4, 6; or 2, 3, 4, 6",
         "what each pass of a round pays",
     ),

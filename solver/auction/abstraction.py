@@ -8,17 +8,17 @@ A saved strategy depends on all of this, so a change needs a new VERSION, beside
 
 import numpy as np
 
-from bluffsolve.games.auction.rules import MOST_CARDS
-from bluffsolve.solver.arrays import Floats, Ints
+from bluffsolve.games.auction.rules import MAX_CARDS
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.rules import claimable, is_face_up, lot_guess, lot_slot
-from bluffsolve.solver.kernels import bare_kernel
-from bluffsolve.solver.lanes import count_of, lowest_bit
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 VERSION = 1
 ROW = 8
 NO_MOVE = -(1 << 30)
-BID_OPTIONS, MOST_OPTIONS = 7, MOST_CARDS
+BID_OPTIONS, MAX_OPTIONS = 7, MAX_CARDS
 _RAISES = (1, 2, 3, 6)  # in units of a fifteenth of the starting money
 _SHUT_OUT, _OPEN = 5, 6
 _TOP_CLASS = np.searchsorted([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25], np.arange(26), "right")
@@ -27,7 +27,7 @@ _UNTRAINED_STYLE = 70
 _HANDS = 1031
 # Where each kind of class starts, in rows. An offer's class takes four rows.
 _BIDS = np.cumsum([0, 14 * 5 * 6 * 2, 14 * 12 * 5 * 6 * 4 * 4, 14 * 12 * 5 * 6 * 4 * 4 * 12])
-_OFFERS = _BIDS[3] + 4 * np.cumsum([0, MOST_CARDS, MOST_CARDS * 15, _HANDS * 15])
+_OFFERS = _BIDS[3] + 4 * np.cumsum([0, MAX_CARDS, MAX_CARDS * 15, _HANDS * 15])
 ROWS = int(_OFFERS[3])
 
 

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from bluffsolve.games.auction.rules import MOST_CARDS, AuctionRules
+from bluffsolve.games.auction.rules import MAX_CARDS, AuctionRules
 from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.table import PASS, Due, Table
 from bluffsolve.games.cabernet.rules import Rules as CabernetRules
@@ -18,15 +18,15 @@ from bluffsolve.games.felix.rules import BIG_DOG, LITTLE_DOG
 from bluffsolve.games.felix.rules import Rules as FelixRules
 from bluffsolve.games.felix.table import FelixTable
 from bluffsolve.games.protocol import Action
-from bluffsolve.solver.arrays import Ints
+from bluffsolve.solver.runtime.arrays import Ints
 
 FINE = 16  # an expected value is kept in whole sixteenths of a point
 
-# The rules. A table by card has MOST_CARDS entries.
+# The rules. A table by card has MAX_CARDS entries.
 IS_FELIX, PLAYERS, SOURCES, ROUNDS, CARDS, DEALT, KINDS, FOR_THE_WIN = range(8)
 FIRST_MONEY, UNIT, LOT_LOW, LOT_STEP, OPENING, LITERAL, TO_BANK, ALL_REWARDS = range(8, 16)
 REWARD = 16
-KIND, VALUE, DOG, BACK_MEAN, _END = range(20, 20 + 5 * MOST_CARDS, MOST_CARDS)
+KIND, VALUE, DOG, BACK_MEAN, _END = range(20, 20 + 5 * MAX_CARDS, MAX_CARDS)
 
 # A state. What goes by seat or source has six entries.
 ROUND, BIDDING, TURN, START, ACTIVE, TOP, PASSES, FACE_UP, BANK, REWARDED = range(10)

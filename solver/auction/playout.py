@@ -1,11 +1,11 @@
 """Plays on with a table's strategy."""
 
-from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.abstraction import strategy
 from bluffsolve.solver.auction.rules import play
-from bluffsolve.solver.dice import pick, roll
-from bluffsolve.solver.kernels import bare_kernel
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.rng import pick, roll
 
 
 @bare_kernel

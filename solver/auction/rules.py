@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bluffsolve.solver.arrays import Ints
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.kernels import bare_kernel
-from bluffsolve.solver.lanes import count_of, lowest_bit
+from bluffsolve.solver.runtime.arrays import Ints
+from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 
 @bare_kernel

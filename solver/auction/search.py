@@ -11,14 +11,14 @@ import numpy as np
 
 from bluffsolve.games.auction.view import View
 from bluffsolve.games.cabernet.table import CabernetTable
-from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.auction.abstraction import MOST_OPTIONS, NO_MOVE, nearest, strategy
+from bluffsolve.solver.auction.abstraction import MAX_OPTIONS, NO_MOVE, nearest, strategy
 from bluffsolve.solver.auction.playout import play_on
 from bluffsolve.solver.auction.rules import copy, deal, lot_guess, payoff, play, stock
-from bluffsolve.solver.dice import pick, roll
-from bluffsolve.solver.kernels import bare_kernel, kernel
-from bluffsolve.solver.lanes import count_of, lowest_bit
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.kernels import bare_kernel, kernel
+from bluffsolve.solver.runtime.rng import pick, roll
+from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 DEALS = 32  # in one sample
 STYLES = np.array([0, *range(40, 121)])  # 0 is the trained strategy; the others are percentages
@@ -175,7 +175,7 @@ def _replay(
 @kernel(error_model="numpy")
 def _weigh(past: Past, table: Floats, orders: Ints, loose: Ints) -> Floats:
     weights, state = np.zeros((len(orders), orders.shape[1])), past.start.copy()
-    moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
+    moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
     for world in range(len(orders)):
         _replay(past, table, orders[world], loose[world], state, moves, chances, weights[world])
     return weights
@@ -187,7 +187,7 @@ def _try(
 ) -> tuple[Floats, Floats, Ints]:
     """Try every action in every deal, with the same dice. Return the fields of a `Sample`."""
     spec, state, line = past.spec, past.start.copy(), past.start.copy()
-    moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
+    moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
     values, taken = np.zeros(len(actions)), np.zeros(len(actions))
     lots, no_weights = np.zeros(len(dice) * past.bidding, np.int64), np.zeros(0)
     for world in range(len(dice)):

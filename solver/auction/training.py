@@ -11,32 +11,32 @@ from functools import partial
 
 import numpy as np
 
-from bluffsolve.solver.arrays import Floats, Ints
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.abstraction import (
-    MOST_OPTIONS,
+    MAX_OPTIONS,
     NO_MOVE,
     ROW,
     ROWS,
     classes,
     strategy,
 )
-from bluffsolve.solver.auction.outlook import (
-    MOST_FEATURES,
+from bluffsolve.solver.auction.playout import play_on
+from bluffsolve.solver.auction.rules import copy, deal, payoff, play, total_of
+from bluffsolve.solver.auction.value_function import (
+    MAX_FEATURES,
     blank_moments,
     describe,
     expected_totals,
     fit,
-    outlook,
+    value_function,
 )
-from bluffsolve.solver.auction.playout import play_on
-from bluffsolve.solver.auction.rules import copy, deal, payoff, play, total_of
-from bluffsolve.solver.budget import Budget
-from bluffsolve.solver.dice import pick, roll
-from bluffsolve.solver.kernels import bare_kernel, kernel
-from bluffsolve.solver.workers import Workers
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.kernels import bare_kernel, kernel
+from bluffsolve.solver.runtime.rng import pick, roll
+from bluffsolve.solver.runtime.workers import Workers
 
-_SHARDS, _MOST_GAMES = 8, 16  # an iteration's jobs, and the games in each
+_SHARDS, _MAX_GAMES = 8, 16  # an iteration's jobs, and the games in each
 _LOG = 1 << 16
 _EXPLORING, _WILD = 0.12, 0.6  # how often a seat moves at random; one in ten is wild
 
@@ -75,7 +75,7 @@ def train(
     places, amounts = np.zeros((_SHARDS, _LOG, 4), dtype=np.int64), np.zeros((_SHARDS, _LOG, 2))
     while True:
         number = training.iterations + 1
-        games = min(1 + number // 16, _MOST_GAMES)
+        games = min(1 + number // 16, _MAX_GAMES)
         orders, dice = shuffled(
             spec, _SHARDS * games, np.random.default_rng([training.seed, number])
         )
@@ -119,9 +119,9 @@ def _probe(
         amounts: (updates, 2). An option's regret, and the chance with which it was played.
     """
     state, line, seats, logged = start.copy(), start.copy(), spec[at.PLAYERS], 0
-    moves, later_moves = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS, np.int64)
-    chances, later, values = np.zeros(MOST_OPTIONS), np.zeros(MOST_OPTIONS), np.zeros(MOST_OPTIONS)
-    before, features = np.zeros((seats, MOST_FEATURES)), np.zeros((seats, MOST_FEATURES))
+    moves, later_moves = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS, np.int64)
+    chances, later, values = np.zeros(MAX_OPTIONS), np.zeros(MAX_OPTIONS), np.zeros(MAX_OPTIONS)
+    before, features = np.zeros((seats, MAX_FEATURES)), np.zeros((seats, MAX_FEATURES))
     totals, first_totals = np.zeros(seats), np.zeros(seats)
     for game in range(len(dice)):
         copy(start, state)
@@ -142,7 +142,9 @@ def _probe(
                             copy(state, line)
                             play(spec, line, moves[option])
                             play_on(spec, regrets, line, round_ + 1, counter, later_moves, later)
-                            values[option] = outlook(spec, model, line, seat, features, totals)
+                            values[option] = value_function(
+                                spec, model, line, seat, features, totals
+                            )
                             mean += chances[option] * values[option]
                     rows = classes(spec, state)
                     for option in range(-1, count):
@@ -190,7 +192,7 @@ def _add(places: Ints, amounts: Floats, weight: float, regrets: Floats, average:
 def self_play(spec: Ints, start: Ints, table: Floats, orders: Ints, dice: Ints) -> Floats:
     """Return each seat's mean payoff over some games."""
     state, mean = start.copy(), np.zeros(spec[at.PLAYERS])
-    moves, chances = np.zeros(MOST_OPTIONS, np.int64), np.zeros(MOST_OPTIONS)
+    moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
     for game in range(len(dice)):
         copy(start, state)
         deal(spec, state, orders[game])

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 import bluffsolve as bs
 from bluffsolve.analysis.request import Request
-from bluffsolve.cli import app
+from bluffsolve.cli.app import app
 from bluffsolve.server.app import make_app
 from bluffsolve.server.menu import Offer, usual_games
 

@@ -4,11 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from support.paths import ROOT
 
-ROOT = Path(__file__).parents[3]
 # Prints a kernel's result, and whether anything had to be compiled for it.
 PROBE = """
 from numba.core import event
@@ -20,14 +19,14 @@ FILES = {
     "probe.py": """
 from bluffsolve.solver.auction import probe_constants
 from bluffsolve.solver.auction.probe_rules import inner
-from bluffsolve.solver.kernels import kernel
+from bluffsolve.solver.runtime.kernels import kernel
 @kernel
 def outer(x):
     return inner(x) + probe_constants.BY_ATTRIBUTE
 """,
     "probe_rules.py": """
 from bluffsolve.solver.auction.probe_constants import BY_NAME, TABLE
-from bluffsolve.solver.kernels import kernel
+from bluffsolve.solver.runtime.kernels import kernel
 @kernel
 def inner(x):
     return x * 1 + BY_NAME + TABLE[x]
@@ -76,7 +75,7 @@ def test_an_upgrade_of_a_callee_or_a_constant_reaches_the_kernel(site):
 def test_an_upgrade_of_the_auctions_rules_reaches_the_training(site):
     code = (
         "from bluffsolve.solver.auction.training import self_play\n"
-        "from bluffsolve.solver.kernels import fingerprint\n"
+        "from bluffsolve.solver.runtime.kernels import fingerprint\n"
         "print(fingerprint(self_play.py_func))"
     )
     before, rules = python(site, "-c", code), site / "bluffsolve/solver/auction/rules.py"

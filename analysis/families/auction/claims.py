@@ -1,0 +1,45 @@
+"""What a bid or an offer claims, and how likely that is by the player's own cards alone."""
+
+import random
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from bluffsolve.games.auction.rules import AuctionRules
+from bluffsolve.games.auction.table import Table
+from bluffsolve.games.protocol import Action
+from bluffsolve.solver.runtime.arrays import Ints
+
+MAX_LOTS = 10_000  # past this many possible lots, so many are sampled
+
+
+def possible_lots(table: Table, seat: int, offer: int, most: int = MAX_LOTS) -> Ints:
+    """List what the lot may be worth, each entry equally likely if the others offer at random."""
+    choices = (
+        (offer,) if source == seat else tuple(table.candidates(source))
+        for source in range(table.rules.sources)
+    )
+    return _worths(table.rules, tuple(sorted(choices)), most)
+
+
+@lru_cache(maxsize=256)
+def _worths(rules: AuctionRules, choices: tuple[tuple[int, ...], ...], most: int) -> Ints:
+    if prod(map(len, choices)) <= most:
+        return np.array([rules.lot_worth(lot) for lot in product(*choices)])
+    rng = random.Random(0)
+    lots = zip(*(rng.choices(cards, k=most) for cards in choices), strict=True)
+    return np.array([rules.lot_worth(lot) for lot in lots])
+
+
+def likelihoods(
+    table: Table, seat: int, offer: int | None, actions: Sequence[Action]
+) -> list[float | None]:
+    """A bid claims that the lot is worth as much. An offer claims what its back suggests."""
+    if offer is None:
+        held = (table.rules.offer_holds(table.rules.names.index(card)) for card in actions)
+        return [None if holds is None else float(holds) for holds in held]
+    worths = possible_lots(table, seat, offer)
+    return [float(np.mean(worths >= bid)) if isinstance(bid, int) else None for bid in actions]

@@ -1,0 +1,101 @@
+"""Studies of Cabernet and Felix."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bluffsolve.analysis.families.auction.study_tools import Watched
+from bluffsolve.analysis.opponents.subgames import subgame_of
+from bluffsolve.analysis.studies.findings import PERCENT, Finding, Lab
+from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.cabernet import Cabernet
+from bluffsolve.games.cabernet.table import OPEN
+from bluffsolve.games.felix import Felix
+
+POINTS = "points"
+
+
+def _both(lab: Lab, kind: type[Auction], **params: Any) -> list[Watched]:
+    return [
+        Watched(lab, kind, preset, **params)
+        for preset in (["tiny"] if lab.quick else [None, "duel"])
+    ]
+
+
+def _prices(watched: Watched, name: str) -> Iterator[Finding]:
+    yield from watched.ratio(f"{name}: winners who overpay", PERCENT, "overpaid", "sales")
+    yield from watched.ratio(f"{name}: the mean price", POINTS, "prices", "sales")
+
+
+def overpaying(lab: Lab) -> Iterator[Finding]:
+    """A winner overpays if the price exceeds what the lot turns out to be worth. In a reduction the
+    figures come from self-play of one solution, for points. At the real table they come from
+    five trained strategies, which are no equilibria, and the interval is over the trainings."""
+    for watched in (*_both(lab, Cabernet), *_both(lab, Felix)):
+        yield from _prices(watched, watched.name)
+        yield from watched.ratio(
+            f"{watched.name}: by how much, if they overpay", POINTS, "excess", "overpaid"
+        )
+        yield from watched.ratio(
+            f"{watched.name}: a lot's worth less its price", POINTS, "margins", "sales"
+        )
+
+
+def defensive_bids(lab: Lab) -> Iterator[Finding]:
+    """A raise is defensive if it tops a rival's bid and exceeds what the lot is worth on average,
+    by the bidder's own card and the public ones. A strategy states no motive, so the rate is also
+    split by whether that rival leads the bidder's others. Play is as in overpaying."""
+    for watched in (*_both(lab, Cabernet), *_both(lab, Felix)):
+        yield from watched.ratio(
+            f"{watched.name}: raises above the lot's worth", PERCENT, "overraises", "raises"
+        )
+        for whom, words in {"leader": "the leading rival", "other": "another rival"}.items():
+            if watched.game.players > 2:
+                yield from watched.ratio(
+                    f"{watched.name}: the same, over {words}",
+                    PERCENT,
+                    f"overraises over {whom}",
+                    f"raises over {whom}",
+                )
+
+
+def free_passes(lab: Lab) -> Iterator[Finding]:
+    """Felix is played with its rewards, and with rewards=0. Cabernet has no such switch: claiming a
+    pile is its game. Play is as in overpaying."""
+    for pair in zip(_both(lab, Felix), _both(lab, Felix, rewards=0), strict=True):
+        for watched, name in zip(pair, ("passes pay", "passes pay nothing"), strict=True):
+            yield from _prices(watched, name)
+            yield from watched.ratio(f"{name}: bids for each sale", "bids", "bids", "sales")
+
+
+def claim_rule(lab: Lab) -> Iterator[Finding]:
+    """The readings differ only for a second passer, so they need three players. The reduction is
+    solved to a NashConv of 0.01. Play is as in overpaying."""
+    for preset in ["trio"] if lab.quick else [None, "trio"]:
+        for claim in ("highest", "literal"):
+            watched = Watched(
+                lab, Cabernet, preset, claim=claim, **({"rounds": 1} if lab.quick else {})
+            )
+            yield from _prices(watched, claim)
+            yield from watched.ratio(f"{claim}: bids for each sale", "bids", "bids", "sales")
+
+
+def opening_bottles(lab: Lab) -> Iterator[Finding]:
+    """A seat is short if it cannot top the highest bid without opening. The rates are over the
+    turns on which it has a bottle to open, and play is as in overpaying. The price of never opening
+    is the value that a seat of the reduction loses when only it may not, by LP."""
+    for watched in _both(lab, Cabernet):
+        yield from watched.ratio(
+            "opens a bottle when short of chips", PERCENT, "opened short", "short"
+        )
+        yield from watched.ratio("opens one though it could raise", PERCENT, "opened able", "able")
+    on = subgame_of(watched.solution())
+    opens = [False] * 2 + [
+        str(action).startswith(OPEN) for actions in on.tree.actions for action in actions
+    ]
+    for seat in range(2):
+        price = on.safe_plans(seat).price_of(np.array(opens))
+        yield watched.at.finding(
+            f"the price of never opening, for seat {seat}", POINTS, price, on.error, on.quality
+        )

@@ -1,0 +1,179 @@
+"""What a war's bids say about the other hand, and how the other side will go on.
+
+The first of these that explains the bids is used:
+
+1. the other side's own strategy;
+2. the rival that the asker's strategy was trained against, which makes every bid;
+3. after both sides have left their strategies, the most similar bids that a strategy does make.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bluffsolve.solver.bidding_war.lookahead import COMMON, common_chances, raise_values
+from bluffsolve.solver.bidding_war.plan import WarPlan
+from bluffsolve.solver.bidding_war.vector_cfr import VectorCfr
+from bluffsolve.solver.bidding_war.war import War
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+
+RARE = 1e-3  # a bid that is less likely than this says too little to go by
+_RECALL = np.array([4.0, 1.0, 0.5])  # how much the last three bids count in similarity
+_QUICK_NODES, _SHALLOW_NODES = 2000, 400
+_FAINT = 2e-4  # after bids that are rarer than this, the shallow values are too coarse
+
+
+class Reading(NamedTuple):
+    beliefs: Floats  # (hands,). Sums to 1.
+    values: Floats  # (bids,). What each raise wins, with best play after it.
+    source: int  # 1, 2 or 3, as listed above
+
+
+class _Held(NamedTuple):
+    beliefs: Floats
+    mass: float  # the chance of the asker's hand and these bids in the tree; 0 if from elsewhere
+
+
+class Path(NamedTuple):
+    node: int
+    own: list[int]  # the nodes of the plan owner's bids on the way
+    rival: list[int]
+
+
+def follow(plan: WarPlan, owner: int, bids: list[int]) -> Path | None:
+    """Follow bids through a tree, if it has all of the owner's."""
+    tree, node = plan.tree, 0
+    moves: tuple[list[int], list[int]] = ([], [])
+    for depth, bid in enumerate(bids):
+        begin, stop = int(tree.first[node]) + (depth > 0), int(tree.first[node + 1])
+        node = begin + int(tree.bids[begin:stop].searchsorted(bid, "right")) - 1
+        if node < begin or (depth % 2 == owner and tree.bids[node] != bid):
+            return None
+        moves[depth % 2 != owner].append(node)
+    return Path(node, *moves)
+
+
+def chances_of(plan: WarPlan, node: int) -> Floats:
+    """Return the probability with which each hand makes the move into a node."""
+    parent = plan.tree.parents[node]
+    siblings = plan.weights[plan.tree.first[parent] : plan.tree.first[parent + 1]]
+    return np.asarray(plan.weights[node] / siblings.sum(axis=0, dtype=np.float64))
+
+
+class Reader:
+    def __init__(self, war: War, plans: tuple[WarPlan, WarPlan]) -> None:
+        self.war, self.plans = war, plans
+
+    def warm_up(self) -> None:
+        _ = self._index, self._shallow_values
+        self.read(int(self.war.prior.argmax()), [])
+
+    def read(self, hand: int, bids: list[int]) -> Reading:
+        war, seat = self.war, len(bids) % 2
+        prior, sums, mine = war.joint[hand], war.sums + war.sums[hand], self.plans[seat]
+
+        def look(owner: int, node: int, held: _Held, *, free: bool, least: int = 0) -> Floats:
+            plan, values = self.plans[owner], np.empty(war.bids)
+            shallow = self._shallow_values[owner][free]
+            known = shallow[hand] / held.mass if held.mass > _FAINT * prior.sum() else np.empty(0)
+            game = plan.tree.first, plan.tree.bids, plan.weights
+            raise_values(node, free, least, known, *game, sums, held.beliefs, values)
+            return values
+
+        path = follow(self.plans[1 - seat], 1 - seat, bids)
+        if path and (held := _after(self.plans[1 - seat], path.own, prior, RARE)):
+            return Reading(held.beliefs, look(1 - seat, path.node, held, free=True), 1)
+
+        path, similar = follow(mine, seat, bids), self._similar(bids)
+        if path and (held := _after(mine, path.rival, prior, 0.0)):
+            values = look(seat, path.node, held, free=False)
+            begin, stop = mine.tree.first[path.node : path.node + 2]
+            untried = 1 + int(mine.tree.bids[stop - 1] if begin < stop else bids[-1])
+            if similar and untried < war.bids:
+                # The training rival never met these raises. It may also answer as a strategy does.
+                answered = look(*similar, _Held(held.beliefs, 0.0), free=True, least=untried)
+                values[untried:] = np.minimum(values, answered)[untried:]
+            return Reading(held.beliefs, values, 2)
+
+        if similar:
+            plan = self.plans[similar[0]]
+            if held := _after(plan, _ancestry(plan, similar[1])[::2], prior, 0.0):
+                return Reading(held.beliefs, look(*similar, held, free=True), 3)
+        # No strategy bids this high. The bidder more likely holds a hand that could make it true,
+        # and calls any raise, as at the tree's last node, which is a leaf.
+        beliefs = prior * (1e-9 + (war.sums[:, None] + war.sums >= bids[-1]) @ war.prior)
+        beliefs /= beliefs.sum()
+        return Reading(beliefs, look(seat, len(mine.tree) - 1, _Held(beliefs, 0.0), free=True), 3)
+
+    @cached_property
+    def _shallow_values(self) -> list[list[Floats]]:
+        """The best values of the first nodes, from which a look ahead is slow.
+
+        Returns:
+            By the plan's owner, then for the owner and for the rival: (hands, first nodes).
+        """
+        tables, hands = [], len(self.war.sums)
+        for owner, plan in enumerate(self.plans):
+            if len(plan.tree) < _QUICK_NODES or plan.weights.dtype == np.float64:
+                tables.append([np.empty((hands, 0))] * 2)
+                continue
+            cfr = VectorCfr(self.war, owner, 0.0)
+            strategy = cfr.strategy(plan.tree, plan.weights)
+            values = (
+                cfr.best_values(plan.tree, side, cfr.reach(plan.tree, strategy, 1 - side))
+                for side in (owner, 1 - owner)
+            )
+            tables.append([v[:_SHALLOW_NODES, :hands].T.astype(float, order="C") for v in values])
+        return tables
+
+    def _similar(self, bids: list[int]) -> tuple[int, int] | None:
+        """Find an owner and a node at which it has just made a similar bid, and no lower."""
+        owners, nodes, depths, recent, rarity = self._index
+        lowest = recent[:, 0].min(initial=self.war.bids)
+        wanted = np.maximum([*bids[::-1], -1, -1, -1][:3], lowest)
+        fits = recent[:, 0] >= wanted[0]
+        if self.war.max_bids < self.war.bids:
+            # The count of bids may differ only where the cap can no longer be reached.
+            unbound = np.maximum(depths, len(bids)) + self.war.bids - wanted[0] <= self.war.max_bids
+            fits &= (depths == len(bids)) | unbound
+        found = np.flatnonzero(fits)
+        if not len(found):
+            return None
+        best = found[(np.abs(recent[found] - wanted) @ _RECALL + rarity[found]).argmin()]
+        return int(owners[best]), int(nodes[best])
+
+    @cached_property
+    def _index(self) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+        """The owners' common bids: owner, node, depth, last three bids, and a cost for rarity."""
+        columns, lowest = [], self.war.bids
+        for owner, plan in enumerate(self.plans):
+            tree, parents = plan.tree, plan.tree.parents
+            chances = np.zeros(len(tree))
+            common_chances(tree.first, tree.parents, plan.weights, self.war.prior, chances)
+            nodes = np.flatnonzero((tree.bidders == owner) & ~tree.is_call & (chances > COMMON))
+            recent = tree.bids[np.column_stack([nodes, parents[nodes], parents[parents[nodes]]])]
+            lowest = recent[nodes > 0, 0].min(initial=lowest)
+            rarity = -0.3 * np.log(chances[nodes])
+            columns.append((np.full(len(nodes), owner), nodes, tree.depths[nodes], recent, rarity))
+        owners, nodes, depths, recent, rarity = map(np.concatenate, zip(*columns, strict=True))
+        # Bids below all that the strategies make are alike: they only hand the opening over.
+        return owners, nodes, depths, np.maximum(recent, lowest - 1), rarity
+
+
+def _ancestry(plan: WarPlan, node: int) -> list[int]:
+    nodes = []
+    while node:
+        nodes.append(node)
+        node = int(plan.tree.parents[node])
+    return nodes
+
+
+def _after(plan: WarPlan, moves: list[int], prior: Floats, least: float) -> _Held | None:
+    """Update beliefs by Bayes's rule, unless a move was no likelier than `least`."""
+    weights, mass = prior, float(prior.sum())
+    for node in moves:
+        weights, before = weights * chances_of(plan, node), mass
+        if (mass := float(weights.sum())) <= least * before:
+            return None
+    return _Held(weights / mass, mass)

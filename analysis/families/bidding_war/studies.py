@@ -1,0 +1,259 @@
+"""Studies of Bidding War."""
+
+import random
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bluffsolve.analysis.advice import ActionAdvice
+from bluffsolve.analysis.arena.adviser import Adviser, advice_at
+from bluffsolve.analysis.arena.games import play_game
+from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
+from bluffsolve.analysis.opponents.bluffing import bluffing
+from bluffsolve.analysis.opponents.scores import score
+from bluffsolve.analysis.opponents.subgames import subgame_of
+from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.studies.findings import PERCENT, Finding, Lab, Setting
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.rules import CALL
+from bluffsolve.games.bidding_war.state import Bidding
+from bluffsolve.games.protocol import Action
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.budget import Watcher
+from bluffsolve.solver.runtime.statistics import ratio_of
+
+CARDS = "cards"
+_PRIOR = 1.0  # guesses, for each card
+_WAR_HANDS = {
+    "anything": range(21),
+    "2 to 8": range(9),
+    "9 to 14": range(9, 15),
+    "15 to 20": range(15, 21),
+}
+_WATCHED = (5, 10, 20, 40, 80)
+
+
+class _Battle(NamedTuple):
+    """Arrays go by the first guesser's card a, the other's b, and their guesses g and h."""
+
+    at: Setting
+    solution: Solution
+    cards: list[int]
+    guesses: list[int]
+    deals: Floats  # (a, b)
+    payoffs: Floats  # (a, b, g, h). The first guesser's, times the chance of the deal.
+    barred: Floats  # (g, h). Infinite where h may not follow g.
+    first: Floats  # (a, g). The solution's.
+    second: Floats  # (b, g, h)
+
+    def bounded(self, label: str, value: float, unit: str = CARDS) -> Finding:
+        return self.at.finding(label, unit, value, self.solution._gap, self.solution.quality)
+
+    def replies(self, first: Floats) -> Floats:
+        return np.asarray(np.einsum("ag,abgh->bgh", first, self.payoffs) + self.barred)
+
+
+def _battle(lab: Lab) -> _Battle:
+    game = BiddingWar(battles=1, **({"max_bids": 1, "draws": "independent"} if lab.quick else {}))
+    solution = lab.solve(game, 0.01)
+    play = solution._play
+    assert isinstance(play, BattlePolicy)
+    guesses, deals = play.guesses, play.guesses.deals
+    payoffs = deals[:, :, None, None] * play.first_guesses().expected
+    first, second = play.answer.guessing
+    values = [*game.rules.counts], [*game.rules.guesses]
+    barred = np.where(guesses.legal, 0.0, np.inf)
+    return _Battle(
+        Setting(game, not lab.quick),
+        solution,
+        *values,
+        deals,
+        payoffs,
+        barred,
+        first.first,
+        second.second,
+    )
+
+
+def first_guess(lab: Lab) -> Iterator[Finding]:
+    """The intervals are certified bounds, and wars have no limit on bids. Whole matches are solved
+    with independent draws, which count no cards, and so are reductions."""
+    battle = _battle(lab)
+    solved = [("guessing first, in one battle", battle.at, battle.solution)]
+    for stack in (4,) if lab.quick else (13, 26):
+        game = BiddingWar(stack=stack, draws="independent", max_bids=1 if lab.quick else None)
+        solved.append(
+            (
+                f"starting a match of {stack} cards each",
+                Setting(game, False),
+                lab.solve(game, 0.06, "induction"),
+            )
+        )
+    for label, at, solution in solved:
+        assert solution.bounds
+        yield at.between(label, CARDS, solution.value[0], solution.bounds, solution.quality)
+
+
+def _best_habit(battle: _Battle) -> Ints:
+    """Find the guess for each card that keeps most when the opponent knows them all."""
+    count = len(battle.cards)
+    members = np.arange(1 << count)[:, None] >> np.arange(count) & 1
+    worth = (np.einsum("sa,abgh->sbgh", members, battle.payoffs) + battle.barred).min(3).sum(1)
+    sets = np.arange(1 << count)
+    inside, rest = (sets[:, None] & sets) == sets, sets[:, None] ^ sets
+    best, choices = np.where(sets, -np.inf, 0.0), []
+    for guess in range(
+        len(battle.guesses)
+    ):  # the best for each set of cards, by the guesses so far
+        totals = np.where(inside, best[rest] + worth[:, guess], -np.inf)
+        best = totals.max(1)
+        choices.append(totals.argmax(1))
+    habit, left = np.zeros(count, dtype=np.int64), int(sets[-1])
+    for guess in reversed(range(len(choices))):
+        habit[members[part := int(choices[guess][left])] > 0] = guess
+        left ^= part
+    return habit
+
+
+def _habits(battle: _Battle) -> dict[str, Ints]:
+    cards, lowest = np.array(battle.cards), battle.guesses[0]
+    return {
+        "own card plus 7": cards + 7 - lowest,
+        "always 13": np.full(len(cards), 13 - lowest),
+        "the best fixed guesses": _best_habit(battle),
+    }
+
+
+def predictable(lab: Lab) -> Iterator[Finding]:
+    """A first guesser who always makes the same guess with the same card meets the best reply. The
+    best such habit is found among all of them, by dynamic programming over sets of cards. Wars keep
+    their solved values, and the battle's gap gives the interval."""
+    battle = _battle(lab)
+    for name, habit in _habits(battle).items():
+        table = {
+            f"card:{card}": battle.guesses[g] for card, g in zip(battle.cards, habit, strict=True)
+        }
+        yield battle.bounded(
+            f"lost in a battle: {name}", score(battle.solution, table, 0).exploitability
+        )
+
+
+def reading(lab: Lab) -> Iterator[Finding]:
+    """The reader sees the card and the guess of each battle in which the other guesses first. It
+    adds these to one guess of the solution's for each card, and makes the best reply to that. A
+    share is of all that knowing the habit gains over the solution's replies. The deck is fresh in
+    each battle, and a match has about ten such battles."""
+    battle, runs = _battle(lab), 20 if lab.quick else 400
+    habit = np.eye(len(battle.guesses))[_habits(battle)["own card plus 7"]]
+    truth = np.einsum("ag,abgh->bgh", habit, battle.payoffs)
+    usual, read_ = (truth * battle.second).sum(), (truth + battle.barred).min(2).sum()
+
+    def shares(run: int) -> list[float]:
+        rng, seen, found = np.random.default_rng([lab.seed, run]), np.zeros(len(habit)), []
+        for card in rng.choice(len(habit), _WATCHED[-1], p=battle.deals.sum(1)):
+            seen[card] += 1
+            model = (seen[:, None] * habit + _PRIOR * battle.first) / (seen[:, None] + _PRIOR)
+            reply = battle.replies(model + 1e-9).argmin(2)[..., None]
+            found.append((usual - np.take_along_axis(truth, reply, 2).sum()) / (usual - read_))
+        return found
+
+    gained = np.array(lab.each("reading", runs, shares))
+    yield battle.bounded("all there is to gain from own card plus 7", usual - read_)
+    for count in _WATCHED:
+        yield battle.at.mean(
+            f"of that, gained after {count} battles", PERCENT, gained[:, count - 1]
+        )
+    for share in (0.5, 0.9):
+        needed = np.where((gained >= share).any(1), (gained >= share).argmax(1) + 1, _WATCHED[-1])
+        yield battle.at.mean(f"until it first gains {share:.0%}", "battles", needed)
+
+
+def bluffs(lab: Lab) -> Iterator[Finding]:
+    """A bluff is a guess that one's own card makes under 5% likely. A price is the value lost when
+    bluffs are forbidden. A seat's interval is the range over all its equilibrium strategies, by LP,
+    and a card's over the first guesser's. Wars keep their solved values, bluffs and all.
+    Their rates are sampled from this one solution."""
+    battle = _battle(lab)
+    for seat, name in enumerate(("first", "second")):
+        found = bluffing(battle.solution, seat)
+        yield battle.bounded(
+            f"the price of never bluffing, guessing {name}", found.price_of_honesty
+        )
+        yield _ranged(
+            battle, f"{name} guesses that are bluffs", found.frequency, found.lowest, found.highest
+        )
+    for card in battle.cards:
+        marked = [
+            entry.action for entry in battle.solution.recommend(card=card).actions if entry.bluff
+        ]
+        yield _ranged(
+            battle, f"first guesses that are bluffs, holding {card}", *_range(battle, card, marked)
+        )
+    yield from _war_bluffs(lab, battle)
+
+
+def _war_bluffs(lab: Lab, battle: _Battle) -> Iterator[Finding]:
+    adviser, rng = Adviser(battle.solution, Request(), Watcher()), random.Random(lab.seed)
+    tallies: list[Counter[str]] = []
+
+    def player(state: Any, dice: random.Random) -> Action:
+        advice = advice_at(adviser, state)
+        action = advice.sample(dice)
+        if isinstance(state, Bidding) and action != CALL:
+            held = sum(state.hands[len(state.bids) % 2])
+            bluff = any(entry.bluff and entry.action == action for entry in advice.actions)
+            for hands in (name for name, sums in _WAR_HANDS.items() if held in sums):
+                tallies[-1].update({hands: 1, f"bluffs {hands}": bluff})
+        return action
+
+    for _ in range(300 if lab.quick else 100_000):
+        tallies.append(Counter[str]())
+        deque(play_game(adviser.game, [player] * 2, rng, rng), 0)
+    for hands in _WAR_HANDS:
+        if found := ratio_of(tallies, f"bluffs {hands}", hands):
+            yield battle.at.finding(f"war bids that are bluffs, holding {hands}", PERCENT, *found)
+
+
+def _ranged(battle: _Battle, label: str, value: float, low: float, high: float) -> Finding:
+    ends = min(low, value), max(high, value)
+    return battle.at.between(label, PERCENT, value, ends, battle.solution.quality)
+
+
+def _range(battle: _Battle, card: int, guesses: list[int]) -> tuple[float, float, float]:
+    """Return how often a card makes some first guesses: in the solution, at least and at most."""
+    on = subgame_of(battle.solution)
+    infoset, marks = on.tree.keys.index(f"card:{card}"), np.zeros(len(on.profile))
+    marks[on.part(infoset)] = np.isin(on.tree.actions[infoset], guesses)
+    plans = on.safe_plans(0)
+    low, high = (float(plans.best_for(sign * marks, 0.0) @ marks) for sign in (-1, 1))
+    return float(on.profile @ marks), low, high
+
+
+def fifteen_on_a_two(lab: Lab) -> Iterator[Finding]:
+    """A cost is against the solution's opponent. The first interval is the range over all
+    equilibrium strategies, by LP. The second guesser's figures count the first guesses as often as
+    the solution makes them."""
+    battle = _battle(lab)
+
+    def fifteen(*guesses: int) -> ActionAdvice | None:
+        entries = battle.solution.recommend(card=2, guesses=guesses).actions
+        return next((entry for entry in entries if entry.action == 15), None)
+
+    yield _ranged(battle, "guessing first with a 2: how often 15", *_range(battle, 2, [15]))
+    opening = fifteen()
+    assert opening
+    yield battle.bounded("guessing first with a 2: what 15 costs", opening.ev_loss)
+    held = battle.deals[:, battle.cards.index(2)]
+    faced = dict(zip(battle.guesses, (held @ battle.first / held.sum()).tolist(), strict=True))
+    replies = {g: entry for g, chance in faced.items() if chance > 1e-6 and (entry := fifteen(g))}
+    often = sum(faced[guess] * entry.probability for guess, entry in replies.items())
+    yield _ranged(
+        battle, "guessing second with a 2: how often 15, in this solution", often, often, often
+    )
+    nearest = min(replies, key=lambda guess: replies[guess].ev_loss)
+    yield battle.bounded(
+        f"guessing second: the least that 15 costs, after {nearest}", replies[nearest].ev_loss
+    )

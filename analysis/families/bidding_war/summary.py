@@ -1,0 +1,114 @@
+"""The first battle of Bidding War at a glance: the guesses, and how often they are bluffs."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from bluffsolve.analysis.advice import BLUFF_THRESHOLD, ActionAdvice, Advice
+from bluffsolve.analysis.text import amount, paragraph, percent, table
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.rules import closest
+from bluffsolve.games.bidding_war.state import Dealing, Guessing
+from bluffsolve.games.protocol import span
+
+_NEGLIGIBLE = 1e-9
+_SHOWN = 0.005
+
+
+@dataclass(frozen=True)
+class BattleSummary:
+    game: BiddingWar
+    advise: Callable[[int, tuple[int, ...]], Advice]  # by card and earlier guesses
+    first_guesses: dict[int, float]  # how often each is made
+    bluff_rates: list[float]  # by seat
+    war_rate: float
+    war_bluff_rate: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "first_guess": {
+                str(card): {
+                    str(entry.action): entry.probability
+                    for entry in self.advise(card, ()).actions
+                    if entry.probability
+                }
+                for card in self.game.rules.counts
+            },
+            "bluff_rate": self.bluff_rates,
+            "war_rate": self.war_rate,
+            "war_bluff_rate": self.war_bluff_rate,
+        }
+
+    def __str__(self) -> str:
+        cards, rows = self.game.rules.counts, []
+        for card in cards:
+            played = _played(self.advise(card, ()))
+            ev = sum(entry.probability * entry.ev for entry in self.advise(card, ()).actions)
+            mix = "  ".join(f"{_marked(e)} ({e.probability:.0%})" for e in played)
+            rows.append((str(card), amount(ev, span(self.game)), mix))
+        parts = ["First guess, by card:\n" + table(("card", "EV", "guess"), rows, (2,))]
+        if self.game.players == 2:
+            faced = sorted(g for g, chance in self.first_guesses.items() if chance >= _SHOWN)
+            replies = [
+                [str(card), *(_usual(self.advise(card, (guess,))) for guess in faced)]
+                for card in cards
+            ]
+            parts.append(
+                "Second guess, by card and first guess (~ marks the likeliest of a mix):\n"
+                + table(("card", *(f"v {guess}" for guess in faced)), replies)
+            )
+        rates = (f"seat {seat} {percent(rate)}" for seat, rate in enumerate(self.bluff_rates))
+        bluffs = (
+            f"A bluff (*) is a claim under {BLUFF_THRESHOLD:.0%} likely by one's own cards. "
+            f"Share of guesses in the first battle that are bluffs: {', '.join(rates)}. "
+            f"{percent(self.war_rate)} of first battles go to war"
+        )
+        if self.war_bluff_rate is not None:
+            bluffs += f", where an estimated {percent(self.war_bluff_rate)} of the bids are bluffs"
+        parts.append(paragraph(bluffs + "."))
+        return "\n\n".join(parts)
+
+
+def summarise(
+    game: BiddingWar, recommend: Callable[..., Advice], war_bluff_rate: float | None
+) -> BattleSummary:
+    @cache
+    def advise(card: int, guesses: tuple[int, ...]) -> Advice:
+        return recommend(card=card, guesses=guesses)
+
+    first_guesses: defaultdict[int, float] = defaultdict(float)
+    bluff_rates, war_rate = [0.0] * game.players, 0.0
+    open_states: list[tuple[Any, float]] = [(game.new_initial_state(), 1.0)]
+    while open_states:
+        state, chance = open_states.pop()
+        if isinstance(state, Dealing):
+            open_states += [(state.child(card), chance * p) for card, p in state.chance_outcomes()]
+            continue
+        assert isinstance(state, Guessing)
+        seat, cards = state.current_player(), state.battle.cards
+        for entry in advise(cards[seat], state.guesses).actions:
+            if (reach := chance * entry.probability) < _NEGLIGIBLE:
+                continue
+            bluff_rates[seat] += reach * bool(entry.bluff)
+            if seat == 0:
+                first_guesses[entry.action] += reach
+            if seat + 1 < game.players:
+                open_states.append((state.child(entry.action), reach))
+            elif len(closest((*state.guesses, entry.action), sum(cards))) > 1:
+                war_rate += reach
+    return BattleSummary(game, advise, dict(first_guesses), bluff_rates, war_rate, war_bluff_rate)
+
+
+def _played(advice: Advice) -> list[ActionAdvice]:
+    return [entry for entry in advice.actions if entry.probability >= _SHOWN]
+
+
+def _marked(entry: ActionAdvice) -> str:
+    return entry.label + "*" * bool(entry.bluff)
+
+
+def _usual(advice: Advice) -> str:
+    likeliest = max(advice.actions, key=lambda entry: entry.probability)
+    return "~" * (likeliest.probability < 1 - _SHOWN) + _marked(likeliest)

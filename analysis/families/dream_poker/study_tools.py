@@ -1,0 +1,115 @@
+"""Values and plays hands of dream poker with a fixed amount of work."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bluffsolve.analysis.families.dream_poker.policy import successors
+from bluffsolve.analysis.families.dream_poker.round_game import RoundGame
+from bluffsolve.games.dream_poker.cards import NAMES, cards_in
+from bluffsolve.games.dream_poker.position import PASS, REPLACE, Position
+from bluffsolve.games.dream_poker.ranking import strength
+from bluffsolve.games.dream_poker.rules import Rules
+from bluffsolve.games.dream_poker.state import Asking, Bidding, Deciding, Turning, dealt
+from bluffsolve.games.protocol import TERMINAL
+from bluffsolve.solver.dream_poker.evaluation import PLAYOUT_ALLOWANCE, Evaluation, group_allowance
+from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
+from bluffsolve.solver.dream_poker.playouts import play_out
+from bluffsolve.solver.dream_poker.two_player import TwoPlayerSolver
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget
+
+GROUPS = 4
+_PLAYOUTS = 128
+Habit = Callable[[Deciding, random.Random], str]
+
+
+class Valuer:
+    """Values positions exactly where they are shallow, and else by a seeded sample."""
+
+    def __init__(self, rules: Rules, seed: int) -> None:
+        self.rules, self._seed, self._drawn = rules, seed, 0
+        self._duel = TwoPlayerSolver(rules, np.zeros(1, dtype=np.bool_))
+
+    def is_exact(self, position: Position) -> bool:
+        if self.rules.players > 2:
+            return position.rounds_left <= 1
+        return position.rounds_left <= (2 if any(position.vetoes) else 3)
+
+    def allowance(self, position: Position) -> float:
+        if self.is_exact(position):
+            return 0.0
+        return group_allowance(GROUPS, [position]) if self.rules.players == 2 else PLAYOUT_ALLOWANCE
+
+    def values(self, positions: Sequence[Position], rotations: int = 1) -> Floats:
+        """Return each seat's value in positions that share a deck. Each call draws a new sample."""
+        rules, exact = self.rules, all(map(self.is_exact, positions))
+        self._drawn += 1
+        if rules.players == 2:
+            groups = None if exact else GROUPS
+            return np.outer(
+                self._duel.sample(positions, groups, self._seed, self._drawn, rotations), (1, -1)
+            )
+        if exact:
+            crowd = NPlayerSolver(rules, Budget())
+            return np.array([crowd.worth(position)[: rules.players] for position in positions])
+        return play_out(
+            rules, positions, _PLAYOUTS, np.random.default_rng([self._seed, self._drawn])
+        )
+
+
+class Hand(NamedTuple):
+    payoffs: Sequence[float]
+    lost: float  # the EV that the habit's moves gave away
+    biddings: int
+    stalemates: int
+
+
+def play_hand(valuer: Valuer, hands: Sequence[int], habits: dict[int, Habit], seed: str) -> Hand:
+    """The seats without a habit play the advice."""
+    state: Any = dealt(valuer.rules, hands)
+    deck, rng, lost, biddings, stalemates = (
+        cards_in(state.position.deck),
+        random.Random(seed),
+        0.0,
+        0,
+        0,
+    )
+    rng.shuffle(deck)
+    while state.current_player() != TERMINAL:
+        if isinstance(state, Turning):
+            state = state.child(NAMES[deck.pop()])
+            card = RoundGame(state, Evaluation(np.tile(valuer.values(successors(state), 3), 2)))
+        seat, found = state.current_player(), card.decide(state)
+        if seat in habits:
+            action = habits[seat](state, rng)
+            lost += float(found.values.max() - found.values[found.actions.index(action)])
+        else:
+            [action] = rng.choices(found.actions, found.probabilities.tolist())
+        before, state = state, state.child(action)
+        if isinstance(before, Bidding) and isinstance(state, Turning):
+            biddings, stalemates = (
+                biddings + 1,
+                stalemates + (state.position.hands == before.position.hands),
+            )
+    return Hand(state.returns(), lost, biddings, stalemates)
+
+
+def at_random(state: Deciding, rng: random.Random) -> str:
+    return PASS if isinstance(state, Asking) else rng.choice(state.legal_actions())
+
+
+def lowest_card(state: Deciding, rng: random.Random) -> str:
+    return PASS if isinstance(state, Asking) else state.legal_actions()[-1]
+
+
+def matching(state: Deciding, rng: random.Random) -> str:
+    """Bid the card that is best swapped. Replace a card that pairs only with the opponent's."""
+    seat, turned = state.current_player(), state.turned
+    own, other = state.position.hands[seat], state.position.hands[1 - seat]
+    if isinstance(state, Asking):
+        pairs = [any(card // 4 == turned // 4 for card in cards_in(hand)) for hand in (own, other)]
+        return REPLACE if pairs == [False, True] else PASS
+    return NAMES[max(cards_in(own), key=lambda card: strength(own ^ 1 << card | 1 << turned))]

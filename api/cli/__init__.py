@@ -1,0 +1,5 @@
+"""The command line."""
+
+from bluffsolve.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,162 @@
+"""The commands that write strategies and tables for other tools."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bluffsolve.cli.options import (
+    Json,
+    MaxSeconds,
+    Params,
+    Scheduler,
+    Seed,
+    Subject,
+    Tol,
+    Workers,
+    open_subject,
+    read_pairs,
+    solved,
+)
+from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.text_files import as_text
+from bluffsolve.games.values import decoded
+
+
+def export(
+    subject: Subject,
+    out: Annotated[
+        Path, typer.Option(help="A .json or .csv strategy, a .graphml tree or an .efg game.")
+    ],
+    param: Params = None,
+    step: Annotated[float, typer.Option(help="Round probabilities to multiples of this.")] = 0.0,
+    prune: Annotated[float, typer.Option(help="Drop actions that are rarer than this.")] = 0.0,
+    depth: Annotated[int | None, typer.Option(help="Cut a graph after so many moves.")] = None,
+    least: Annotated[float, typer.Option(help="Cut a graph where its reach is lower.")] = 0.0,
+    tol: Tol = None,
+    max_seconds: MaxSeconds = None,
+    seed: Seed = 0,
+) -> None:
+    """Write a strategy for a bot, a tree for networkx, or a game for Gambit."""
+    from bluffsolve.analysis.export import exporting
+    from bluffsolve.analysis.text import paragraph
+
+    kind = exporting.check_export(
+        out.expanduser(), bool(step or prune), depth is not None or bool(least)
+    )
+    if out.expanduser().resolve() == Path(subject).expanduser().resolve():
+        raise ParameterError(f"{out} is the file that is being read. Name another.")
+    opened = open_subject(subject, param)
+    if kind in exporting.STRATEGIES:
+        opened = solved(opened, tol, max_seconds, seed)
+    simple = exporting.export(opened, out, step=step, prune=prune, depth=depth, least=least)
+    print(f"Saved to {out}.", file=sys.stderr)
+    if simple:
+        costs = ", ".join(f"{cost:.3g}" for cost in simple.exploitability)
+        print(
+            paragraph(
+                f"{simple.decisions:,} decisions, for {simple.covers}. Exploitability by seat: "
+                f"{costs}. The solution is {simple.quality}, with a gap of {simple.error:.3g}."
+            )
+        )
+
+
+def sweep(
+    subject: Subject,
+    param: Params = None,
+    grid: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--grid", "-g", metavar="KEY=A,B", help="Values of a parameter. Part lists by |."
+        ),
+    ] = None,
+    positions: Annotated[
+        Path | None, typer.Option(help="Situations, as CSV or JSON Lines.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the table to this CSV file.")] = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="Keeps finished points. By default, OUT.points.")
+    ] = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
+    method: Annotated[str, typer.Option(help="As for solve.")] = "auto",
+    tol: Tol = None,
+    max_seconds: MaxSeconds = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Solve a grid of parameters, or advise in many positions. Run it again to resume."""
+    from bluffsolve import sweeping
+    from bluffsolve.analysis.export.exporting import write_text
+    from bluffsolve.analysis.io.archive import check_writable
+    from bluffsolve.analysis.sweeps.executors import executing
+    from bluffsolve.analysis.sweeps.positions import read_positions
+
+    if out:
+        check_writable(out := out.expanduser())
+        read = [
+            path.expanduser().resolve() for path in (Path(subject), positions, checkpoint) if path
+        ]
+        if out.suffix.lower() != ".csv" or out.resolve() in read:
+            raise ParameterError(f"The table cannot go to {out}. Name a new .csv file.")
+    axes = {key: _values(said) for key, said in read_pairs("-g", grid, ParameterError).items()}
+    asked = positions and read_positions(positions.expanduser())
+    with executing(scheduler, workers) as executor:
+        rows = sweeping.sweep(
+            subject,
+            axes,
+            asked or None,
+            params=read_pairs("-p", param, ParameterError),
+            executor=executor,
+            checkpoint=checkpoint or (out and out.with_name(f"{out.name}.points")),
+            method=method,
+            tol=tol,
+            max_seconds=max_seconds,
+            seed=seed,
+            progress=True,
+        )
+    columns = sorted(dict.fromkeys(name for row in rows for name in row), key="failure".__eq__)
+    if out:
+        cells = ([as_text(_cell(row.get(name))) for name in columns] for row in rows)
+        csv.writer(page := io.StringIO()).writerows([map(as_text, columns), *cells])
+        write_text(out, [page.getvalue()])
+    print(json.dumps(rows, indent=2) if as_json else _shown(rows, columns))
+    if failed := sum(bool(row["failure"]) for row in rows):
+        print(f"{failed} of {len(rows)} points failed.", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def _values(said: str) -> list[object]:
+    if isinstance(listed := decoded(said), list):
+        return listed
+    return [decoded(word) for word in said.split("|" if "|" in said else ",") if word.strip()]
+
+
+def _cell(value: object) -> object:
+    return json.dumps(value) if isinstance(value, list | dict) else value
+
+
+def _shown(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> str:
+    from bluffsolve.analysis.text import paragraph, table
+
+    def short(value: object) -> str:
+        return f"{value:.4g}" if isinstance(value, float) else "" if value is None else str(value)
+
+    names = [name for name in columns if name not in ("basis", "mix", "failure")]
+    lines = [
+        table(
+            ["point", *names],
+            ([str(n), *(short(r.get(x)) for x in names)] for n, r in enumerate(rows, 1)),
+        )
+    ]
+    lines += [
+        paragraph(f"Point {n} failed: {r['failure']}")
+        for n, r in enumerate(rows, 1)
+        if r["failure"]
+    ]
+    return "\n".join(lines)

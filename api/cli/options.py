@@ -1,0 +1,75 @@
+"""What the commands share: their options, and how these are read and results are printed."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
+
+import typer
+
+from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr
+
+if TYPE_CHECKING:
+    from bluffsolve import Game, Solution
+
+Subject = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME|FILE", help="A game, openspiel:NAME, a game file or a saved solution."
+    ),
+]
+Params = Annotated[
+    list[str] | None,
+    typer.Option("--param", "-p", metavar="KEY=VALUE", help="Set a game parameter."),
+]
+Tol = Annotated[float | None, typer.Option(help="The NashConv to reach, in payoff units.")]
+MaxSeconds = Annotated[float | None, typer.Option(help="Stop after this long.")]
+Seed = Annotated[int, typer.Option(help="Seeds all randomness.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Scheduler = Annotated[str | None, typer.Option(help="Work on the Dask cluster at this address.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Work in so many local processes.")
+]
+
+
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def open_subject(subject: str, param: list[str] | None) -> "Game | Solution":
+    from bluffsolve.catalogue import is_saved_solution, load_game
+    from bluffsolve.front import load_solution
+
+    params = read_pairs("-p", param, ParameterError)
+    if not is_saved_solution(subject):
+        return load_game(subject, **params)
+    if params:
+        raise ParameterError(f"{subject} holds its own parameters. Leave out -p, or name a game.")
+    return load_solution(subject, progress=True)
+
+
+def solved(
+    opened: "Game | Solution", tol: float | None, max_seconds: float | None, seed: int
+) -> "Solution":
+    """Solve a game. A solution is solved further only if a limit asks for that."""
+    from bluffsolve import Solution, front
+
+    if isinstance(opened, Solution) and tol is None and max_seconds is None:
+        return opened
+    return front.solve(opened, tol=tol, max_seconds=max_seconds, seed=seed, progress=True)
+
+
+def read_pairs(flag: str, typed: list[str] | None, error: type[BluffsolveError]) -> dict[str, Any]:
+    pairs = {}
+    for pair in typed or ():
+        key, equals, value = pair.partition("=")
+        if not equals or not (key := key.strip()):
+            raise error(
+                f"{flag} takes KEY=VALUE, with no spaces around '=', not {short_repr(pair)}."
+            )
+        if key in pairs:
+            raise error(f"{key} is given twice. Give it once; a list is written {key}=1,2.")
+        pairs[key] = value
+    return pairs
+
+
+def show(result: Result, as_json: bool) -> None:
+    print(json.dumps(result.to_dict(), indent=2) if as_json else result)

@@ -1,0 +1,195 @@
+"""One adapter that makes an OpenSpiel game of any of ours."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pyspiel
+
+from bluffsolve.catalogue import GAMES
+from bluffsolve.games.errors import ParameterError, SituationError, TooLargeError, short_repr
+from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game
+from bluffsolve.openspiel.encodings import Encoding, encoding_of
+from bluffsolve.openspiel.game import OpenSpielGame
+from bluffsolve.openspiel.parameters import specification, to_ours, to_theirs
+
+PREFIX = "bluffsolve_"
+_INT32 = 2**31 - 1
+
+
+@cache
+def register_openspiel() -> None:
+    """Let `pyspiel.load_game` find the four games, each with `bluffsolve_` before its name."""
+    for name, kind in GAMES.items():
+        _register(_game_type(name, range(2, 53), 0.0, specification(kind)), partial(_made, kind))
+
+
+def openspiel_game(game: Game) -> Any:
+    """Return a game as a `pyspiel.Game`. A game of your own must fit as a tree."""
+    if isinstance(game, OpenSpielGame):
+        return game.native
+    if not isinstance(game, Game):
+        raise ParameterError(f"{short_repr(game)} is not a game. Make one with load_game.")
+    register_openspiel()
+    if type(game) in GAMES.values():
+        return pyspiel.load_game(PREFIX + game.name, to_theirs(game))
+    encoding, seats = encoding_of(game), range(game.players, game.players + 1)
+    name = re.sub(r"\W", "_", game.name) + "_own" * (game.name in GAMES)
+    kind = _game_type(name, seats, encoding.constant_sum, {})
+    _register(kind, lambda _: _Game(kind, encoding, {}))
+    return pyspiel.load_game(kind.short_name)
+
+
+def _register(kind: Any, make: Any) -> None:
+    # pyspiel lets go of what it was given after Python has shut down, which only a class survives.
+    factory = type(kind.short_name, (), {"__new__": lambda _, params=None: make(params or {})})
+    pyspiel.register_game(kind, factory)
+
+
+def _made(kind: Any, params: Mapping[str, Any]) -> "_Game":
+    game = to_ours(kind, params)
+    described = _game_type(game.name, range(2, 53), 0.0, specification(kind))
+    return _Game(described, encoding_of(game), to_theirs(game))
+
+
+def _game_type(name: str, seats: range, total: float | None, params: Mapping[str, Any]) -> Any:
+    kinds, sums = pyspiel.GameType, pyspiel.GameType.Utility
+    return kinds(
+        short_name=PREFIX + name,
+        long_name=f"bluffsolve {name}",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.IMPERFECT_INFORMATION,
+        utility=sums.GENERAL_SUM
+        if total is None
+        else sums.CONSTANT_SUM
+        if total
+        else sums.ZERO_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=seats[-1],
+        min_num_players=seats[0],
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=params,
+    )
+
+
+class _Game(pyspiel.Game):
+    def __init__(self, kind: Any, encoding: Encoding, params: Mapping[str, Any]) -> None:
+        game, (low, high) = encoding.game, encoding.game.payoff_range
+        if max(math.prod(encoding.shape), encoding.length) > _INT32 // 16:
+            raise TooLargeError(f"{game!r} is too long for OpenSpiel's tensors. Shorten it.")
+        facts = pyspiel.GameInfo(
+            num_distinct_actions=encoding.actions,
+            max_chance_outcomes=encoding.outcomes,
+            num_players=game.players,
+            min_utility=float(low),
+            max_utility=float(high),
+            utility_sum=encoding.constant_sum,
+            max_game_length=encoding.length,
+        )
+        super().__init__(kind, facts, params)
+        self.encoding = encoding
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return openspiel_game, (self.encoding.game,)
+
+    def new_initial_state(self) -> "_State":
+        return _State(self)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        partial_view = hasattr(iig_obs_type, "public_info") and not (
+            iig_obs_type.public_info and iig_obs_type.private_info == own
+        )
+        if params or partial_view:
+            raise ParameterError(
+                "The only observation is all that one seat has seen. Ask for that."
+            )
+        return _Observer(self.encoding)
+
+
+class Ours(NamedTuple):
+    """What a state holds. Neither part changes, so a clone shares both."""
+
+    encoding: Encoding
+    state: Any
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def moves(self) -> dict[int, Action]:
+        if self.state.current_player() == CHANCE:
+            return {place: move for place, (move, _) in enumerate(self.state.chance_outcomes())}
+        return self.encoding.numbered(self.state)
+
+
+class _State(pyspiel.State):
+    def __init__(self, game: _Game) -> None:
+        super().__init__(game)
+        self.ours = Ours(game.encoding, game.encoding.game.new_initial_state())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, (self.ours.encoding.game, self.history())
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
+
+    def current_player(self) -> int:
+        return int(self.ours.state.current_player())
+
+    def is_terminal(self) -> bool:
+        return self.current_player() == TERMINAL
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return sorted(self.ours.moves())
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return [(place, p) for place, (_, p) in enumerate(self.ours.state.chance_outcomes()) if p]
+
+    def _apply_action(self, number: int) -> None:
+        if self.is_terminal() or number not in (moves := self.ours.moves()):
+            raise SituationError(f"The action {number} is not legal here. See legal_actions().")
+        self.ours = self.ours._replace(state=self.ours.state.child(moves[number]))
+
+    def _action_to_string(self, player: int, number: int) -> str:
+        moves = self.ours.moves() if player == self.current_player() else {}
+        return str(moves.get(number, f"#{number}"))
+
+    def returns(self) -> list[float]:
+        seats = self.ours.encoding.game.players
+        return [*map(float, self.ours.state.returns())] if self.is_terminal() else [0.0] * seats
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.history()))
+
+
+def _replayed(game: Game, history: Sequence[int]) -> Any:
+    state = openspiel_game(game).new_initial_state()
+    for number in history:
+        state.apply_action(number)
+    return state
+
+
+class _Observer:
+    def __init__(self, encoding: Encoding) -> None:
+        seats = encoding.game.players
+        self.tensor = np.zeros(seats + math.prod(encoding.shape), np.float32)
+        self.dict = {
+            "seat": self.tensor[:seats],
+            "history": self.tensor[seats:].reshape(encoding.shape),
+        }
+
+    def set_from(self, state: _State, player: int) -> None:
+        self.tensor.fill(0.0)
+        self.dict["seat"][player] = 1.0
+        encoding, ours = state.ours
+        encoding.write(player, ours.information_state_string(player), self.dict["history"])
+
+    def string_from(self, state: _State, player: int) -> str:
+        return f"seat:{player} {state.ours.state.information_state_string(player)}"

@@ -1,0 +1,84 @@
+"""One side's strategy for one war, and the exact best response that certifies it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsolve.solver.bidding_war.bid_tree import BidTree
+from bluffsolve.solver.bidding_war.war import War
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.kernels import kernel
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WarPlan:
+    """The owner's strategy, and on the rival's nodes the rival that it was trained against."""
+
+    tree: BidTree
+    weights: NDArray[Any]  # (nodes, hands). A hand picks among siblings in these proportions.
+    security_level: float  # what the owner wins at least, whatever the rival does
+    level: int = 0  # how much work it has had
+    widened: int = 0  # how often its choice of bids was widened
+
+
+def security_level(
+    war: War, owner: int, tree: BidTree, weights: NDArray[Any], rivals: list[int] | None = None
+) -> float:
+    """Return what a strategy wins against a best response that may make any legal bid.
+
+    Args:
+        rivals: count only the deals in which the rival has one of these hands.
+    """
+    if not tree.covers(war, owner):
+        raise AssertionError("The tree does not leave the rival free, so it bounds nothing.")
+    rows = weights.astype(np.float64)
+    _respond(owner, tree.first, tree.depths, tree.bids, tree.bidders, war.calls(), rows)
+    return -float(rows[0, rivals or slice(None)].sum())
+
+
+@kernel(error_model="numpy", fastmath={"contract"})
+def _respond(
+    owner: int, first: Ints, depths: Ints, bids: Ints, bidders: Ints, calls: Floats, rows: Floats
+) -> None:
+    """Send the owner's reach down the tree, then the rival's best values up.
+
+    Args:
+        first, depths, bids, bidders: as in `BidTree`.
+        calls: from `War.calls`.
+        rows: (nodes, hands). The weights; overwritten by what each rival hand wins at each node.
+    """
+    hands = rows.shape[1]
+    line = np.empty(hands)
+    rows[0] = 1.0
+    for node in range(len(bids)):
+        begin, stop = first[node], first[node + 1]
+        if begin < stop and depths[node] % 2 == owner:
+            line[:] = 0.0
+            for child in range(begin, stop):
+                for hand in range(hands):
+                    line[hand] += rows[child, hand]
+            for child in range(begin, stop):
+                for hand in range(hands):
+                    rows[child, hand] *= rows[node, hand] / line[hand]
+        else:
+            for child in range(begin, stop):
+                for hand in range(hands):
+                    rows[child, hand] = rows[node, hand]
+    for node in range(len(bids) - 1, -1, -1):
+        begin, stop = first[node], first[node + 1]
+        chooses = begin < stop and depths[node] % 2 != owner
+        line[:] = -np.inf if chooses else 0.0
+        for child in range(begin, stop):
+            for hand in range(hands):
+                value = rows[child, hand]
+                line[hand] = max(line[hand], value) if chooses else line[hand] + value
+        if begin == stop:
+            for own in range(hands):
+                if rows[node, own] != 0:
+                    reach = -rows[node, own] if bidders[node] == owner else rows[node, own]
+                    for hand in range(hands):
+                        line[hand] += reach * calls[bids[node], own, hand]
+        for hand in range(hands):
+            rows[node, hand] = line[hand]

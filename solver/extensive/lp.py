@@ -1,0 +1,151 @@
+"""The sequence-form linear programme of a two-player constant-sum game, on HiGHS.
+
+An equilibrium may answer a move that the opponent never makes in any way that is bad enough for
+the opponent, a dominated one included. So a second objective picks among the equilibria: the
+opponent is made to tremble into every move, as in Miltersen and Sorensen (2010), "Computing a
+Quasi-Perfect Equilibrium of a Two-Player Game". The result is kept only if it guarantees as much.
+"""
+
+import threading
+from typing import Any
+
+import highspy
+import numpy as np
+from scipy.sparse import block_array, csr_array
+
+from bluffsolve.games.errors import SolverError
+from bluffsolve.solver.extensive.sequence_form import SequenceForm
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget
+
+TREMBLES = (1e-2, 1e-3, 1e-4, 1e-5)
+GUARANTEE_SLACK = 1e-12
+_OPTIONS = {
+    "output_flag": False,
+    "primal_feasibility_tolerance": 1e-10,
+    "dual_feasibility_tolerance": 1e-10,
+    "small_matrix_value": 1e-12,
+}
+_PRIMAL_SIMPLEX = 4
+_PATIENCE_SECONDS = 1.0  # HiGHS cannot be cancelled in its presolve, and is then left to end alone
+
+
+def solve_lp(form: SequenceForm, budget: Budget) -> tuple[Floats, Floats]:
+    """Return an equilibrium profile, and each seat as the other's strategy expects it to play."""
+    profile, expected = np.ones(form.sequences), np.ones(form.sequences)
+    for player in range(2):
+        both = maximin(form, player, budget)
+        own, other = form.sequences_of(player), form.sequences_of(1 - player)
+        profile[own], expected[other] = both[own], both[other]
+    return profile, expected
+
+
+def maximin(form: SequenceForm, player: int, budget: Budget) -> Floats:
+    """Return a profile: the player's safest strategy, and a trembling opponent that it answers.
+
+    Raises:
+        SolverError: HiGHS did not prove a solution optimal within the budget.
+    """
+    highs, own, other, payoffs, _ = security_programme(form, player)
+
+    def read(tremble: float, uniform: Floats) -> tuple[float, Floats]:
+        solution, plans = highs.getSolution(), np.zeros(form.sequences)
+        columns, duals = np.array(solution.col_value), np.array(solution.row_dual)
+        plans[own] = np.where(columns[: len(own)] > 1e-13, columns[: len(own)], 0.0)
+        plans[other] = np.abs(duals[: len(other)]) + tremble * uniform
+        return columns[len(own)], form.normalised(plans)
+
+    run(highs, budget)
+    uniform = form.plan(form.uniform())[other]
+    security_level, plain = read(TREMBLES[-1], uniform)
+    highs.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
+    for tremble in TREMBLES:
+        costs = np.append(tremble * (uniform @ payoffs), 1.0)
+        highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), -costs)
+        try:
+            run(highs, budget)
+        except SolverError:
+            break
+        kept, refined = read(tremble, uniform)
+        if kept >= security_level - GUARANTEE_SLACK:
+            return refined
+    return plain
+
+
+def security_programme(form: SequenceForm, player: int) -> tuple[Any, Any, Any, csr_array, float]:
+    """Return the LP, both players' sequences, its payoffs, and their unit in scaled payoffs."""
+    (own, own_flow), (other, other_flow) = _flow(form, player), _flow(form, 1 - player)
+    unit, leaves = float(np.abs(form.weights[player]).max()) or 1.0, form.leaves.astype(np.int64)
+    entries = form.weights[player] / unit, (leaves[:, 1 - player], leaves[:, player])
+    payoffs = csr_array(entries, shape=(form.sequences,) * 2)[other][:, own]
+    return _programme(own_flow, other_flow, payoffs), own, other, payoffs, unit
+
+
+def _flow(form: SequenceForm, player: int) -> tuple[Any, csr_array]:
+    """Return a player's sequences, and the matrix that maps a legal plan to (1, 0, 0, ...)."""
+    part = form.sequences_of(player)
+    sequences = np.concatenate([[player], np.arange(part.start, part.stop)])
+    low, high = int(form.owned[player]), int(form.owned[player + 1])
+    infosets = np.arange(1, high - low + 1)
+    rows = np.concatenate(
+        [[0], np.repeat(infosets, np.diff(form.starts[low : high + 1])), infosets]
+    )
+    columns = np.concatenate([sequences, form.parents[low:high]])
+    entries = np.concatenate([np.ones(len(sequences)), -np.ones(high - low)])
+    flow = csr_array((entries, (rows, columns)), shape=(high - low + 1, form.sequences))
+    return sequences, flow[:, sequences]
+
+
+def _programme(own_flow: csr_array, other_flow: csr_array, payoffs: csr_array) -> Any:
+    """Maximise what is guaranteed. The columns are the plan, then the other's infoset values."""
+    matrix = block_array([[-payoffs, other_flow.T], [own_flow, None]], format="csc")
+    plan, values = own_flow.shape[1], other_flow.shape[0]
+    flows = np.eye(1, own_flow.shape[0])[0]
+    lp = highspy.HighsLp()
+    lp.num_row_, lp.num_col_ = matrix.shape
+    lp.col_cost_ = -np.eye(1, plan + values, plan)[0]
+    lp.col_lower_ = np.concatenate([np.zeros(plan), np.full(values, -np.inf)])
+    lp.col_upper_ = np.full(plan + values, np.inf)
+    lp.row_lower_ = np.concatenate([np.full(payoffs.shape[0], -np.inf), flows])
+    lp.row_upper_ = np.concatenate([np.zeros(payoffs.shape[0]), flows])
+    lp.a_matrix_.start_, lp.a_matrix_.index_ = matrix.indptr, matrix.indices
+    lp.a_matrix_.value_ = matrix.data
+    highs = highspy.Highs()
+    for option, value in _OPTIONS.items():
+        highs.setOptionValue(option, value)
+    highs.passModel(lp)
+    return highs
+
+
+def run(highs: Any, budget: Budget) -> None:
+    """Run HiGHS beside this thread, which watches the clock and Ctrl-C and moves the bar."""
+    cancelled = threading.Event()
+
+    def check(event: Any) -> None:
+        if cancelled.is_set():
+            event.interrupt()
+
+    highs.cbSimplexInterrupt.clear()
+    highs.cbSimplexInterrupt.subscribe(check)
+    highs.setOptionValue("time_limit", highs.getRunTime() + max(budget.remaining, 0.0))
+    worker = threading.Thread(target=highs.run, daemon=True)
+    worker.start()
+    try:
+        while worker.is_alive() and not budget.spent:
+            budget.report("linear programme")
+            worker.join(0.05)
+    finally:
+        cancelled.set()
+        worker.join(_PATIENCE_SECONDS)
+    status = None if worker.is_alive() else highs.getModelStatus()
+    if status == highspy.HighsModelStatus.kOptimal:
+        return
+    if budget.interrupted:
+        cause = "was interrupted"
+    elif budget.spent or status == highspy.HighsModelStatus.kTimeLimit:
+        cause = f"did not finish in max_seconds={budget.max_seconds:g}"
+    else:
+        cause = f"failed ({highs.modelStatusToString(status)})"
+    raise SolverError(
+        f"The LP {cause}, so it has no answer. The method 'dcfr' gives a bounded one at any time."
+    )

@@ -1,0 +1,1 @@
+"""What every solver shares: budgets, threads, kernels, SIMD, random numbers and statistics."""

@@ -1,0 +1,157 @@
+"""numba values that hold several numbers and compute on all of them at once.
+
+A regret update does a few dozen multiplications at a time. On loops that short, numba's own
+vectoriser spends longer on set-up than on arithmetic, and keeps no running sum in registers.
+These intrinsics emit LLVM vector instructions, which LLVM lowers for any processor.
+
+An array's dtype picks the width: `SINGLES` lanes of float32, or `DOUBLES` lanes of float64.
+Nothing here checks bounds, so arrays must be padded to a multiple of the width.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import DTypeLike, NDArray
+
+SINGLES = 64
+DOUBLES = 8
+_FLAGS = ("contract", "nsz")
+_CACHE_LINE = 64
+
+
+def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Return zeros that start on a cache line, so that no load straddles two."""
+    raw = np.zeros(size * np.dtype(dtype).itemsize + _CACHE_LINE, dtype=np.uint8)
+    skip = -raw.ctypes.data % _CACHE_LINE
+    return raw[skip : len(raw) - _CACHE_LINE + skip].view(dtype)
+
+
+class _SimdVector(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(name=f"Lanes[{dtype}]")
+        self.dtype = dtype
+
+    @property
+    def vector(self) -> Any:
+        if self.dtype == types.float32:
+            return ir.VectorType(ir.FloatType(), SINGLES)
+        return ir.VectorType(ir.DoubleType(), DOUBLES)
+
+
+@register_model(_SimdVector)
+class _SimdVectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _SimdVector) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    data = context.make_array(kind)(context, builder, args[0]).data
+    offset = context.cast(builder, args[1], signature.args[1], types.intp)
+    return builder.bitcast(builder.gep(data, [offset]), _SimdVector(kind.dtype).vector.as_pointer())
+
+
+def _is_flat(kind: Any) -> bool:
+    return (kind.ndim, kind.layout) == (1, "C") and kind.dtype in types.real_domain
+
+
+@intrinsic
+def load(typing: Any, array: Any, offset: Any) -> Any:
+    """Read array[offset:offset + width]."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return (_SimdVector(array.dtype)(array, offset), emit) if _is_flat(array) else None
+
+
+@intrinsic
+def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
+    """Write array[offset:offset + width]."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    fits = _is_flat(array) and value == _SimdVector(array.dtype)
+    return (types.void(array, offset, value), emit) if fits else None
+
+
+@intrinsic
+def spread(typing: Any, number: Any) -> Any:
+    """Put a float32 or a float64 in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, index = signature.return_type.vector, ir.IntType(32)
+        blank = ir.Constant(vector, ir.Undefined)
+        first = builder.insert_element(blank, args[0], index(0))
+        zeros = ir.Constant(ir.VectorType(index, vector.count), None)
+        return builder.shuffle_vector(first, blank, zeros)
+
+    return (_SimdVector(number)(number), emit) if number in types.real_domain else None
+
+
+@intrinsic
+def if_positive(typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
+    """Choose between two values, lane by lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        positive = builder.fcmp_ordered(">", args[0], ir.Constant(test.vector, None))
+        return builder.select(positive, args[1], args[2])
+
+    return (test(test, then, otherwise), emit) if test == then == otherwise else None
+
+
+@intrinsic
+def above(typing: Any, left: Any, right: Any) -> Any:
+    """Return an integer whose bit i says whether left exceeds right in lane i."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">", *args), ir.IntType(left.vector.count))
+        return builder.zext(bits, ir.IntType(64))
+
+    return (types.int64(left, right), emit) if left == right else None
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """Return the position of the lowest set bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def count_of(typing: Any, bits: Any) -> Any:
+    """Return the number of set bits."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.int64), emit
+
+
+def _define(operation: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(*args, flags=_FLAGS)
+
+        return left(left, right), emit
+
+    @overload(operation)
+    def choose(left, right):  # type: ignore[no-untyped-def]  # must match the lambda's signature
+        if isinstance(left, _SimdVector) and left == right:
+            return lambda left, right: apply(left, right)
+        return None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

@@ -1,0 +1,63 @@
+"""The studies, at their quick size."""
+
+import json
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.paths import ROOT
+from support.toys import evenly, poker
+
+import bluffsolve as bs
+from bluffsolve.analysis.families.bidding_war import studies
+from bluffsolve.analysis.families.dream_poker import study_tools
+from bluffsolve.analysis.studies.catalogue import STUDIES
+from bluffsolve.analysis.studies.findings import Lab
+from bluffsolve.solver.runtime.budget import Watcher
+
+
+def test_every_study_has_intervals_and_admits_its_reduction(run):
+    answers = json.loads(run("study all --quick --json")[1])
+    assert [answer["name"] for answer in answers] == [*STUDIES]
+    for answer in answers:
+        assert answer["findings"]
+        assert all(
+            f["low"] - 1e-9 <= f["value"] <= f["high"] + 1e-9 and not f["real"]
+            for f in answer["findings"]
+        )
+        assert f"plots/{answer['name']}.svg" in (ROOT / "docs/studies.md").read_text("utf-8")
+
+
+def test_a_seed_repeats_a_study(run):
+    first, again, other = (
+        run(f"study reading Card_Matching --quick --seed {seed} --plots .")[1] for seed in (1, 1, 2)
+    )
+    assert first == again != other.replace("seed 2", "seed 1")
+    assert Path("reading.svg").read_text().startswith("<svg")
+    assert "Did you mean 'veto'" in run("study vetos")[2]
+
+
+def test_the_best_habit_is_that_of_brute_force():
+    whole = studies._battle(Lab(0, True, Watcher()))
+    battle = whole._replace(cards=[1, 5, 10], payoffs=whole.payoffs[[0, 4, 9]])
+
+    def kept(habit):
+        return battle.replies(np.eye(19)[[*habit]]).min(2).sum()
+
+    assert kept(studies._best_habit(battle)) == pytest.approx(
+        max(map(kept, product(range(19), repeat=3)))
+    )
+
+
+def test_the_losses_of_played_hands_add_up_to_the_trees():
+    game = poker(ranks="23", hand_size=2, hands="2s3h/2c3d", rounds=2, vetoes=0)
+    valuer, hands = study_tools.Valuer(game.rules, 0), game.rules.deal(None)
+    lost = [
+        study_tools.play_hand(valuer, hands, {0: study_tools.at_random}, str(n)).lost
+        for n in range(400)
+    ]
+    assert np.mean(lost) == pytest.approx(
+        bs.score(bs.solve(game), evenly, 0).loss, abs=4 * np.std(lost) / 20
+    )
+    assert np.mean(lost) > 0.1

@@ -1,0 +1,59 @@
+"""Random auctions, random play in them, and a short training."""
+
+import random
+
+from hypothesis import strategies as st
+
+import bluffsolve as bs
+from bluffsolve.analysis.arena.games import play_game
+from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.solver.auction.training import Training, train
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.workers import working
+
+SHARED = {
+    "players": st.integers(2, 5),
+    "removed": st.integers(0, 2),
+    "payoff": st.sampled_from(["win", "points"]),
+}
+BOTTLE = st.tuples(st.integers(0, 3), st.integers(0, 1)).map(
+    lambda b: [b[0] + b[1], b[1], b[1] + 3]
+)
+CABERNET = st.fixed_dictionaries(
+    SHARED,
+    optional={
+        "bottles": st.lists(BOTTLE, min_size=3, max_size=6),
+        "chips": st.integers(0, 40),
+        "opening": st.booleans(),
+        "claim": st.just("literal"),
+        "unclaimed": st.just("bank"),
+    },
+).map(lambda params: bs.load_game("cabernet", **params))
+CARD = st.sampled_from([-3, -1, 0, 2, 4, "big_dog", "little_dog"])
+FELIX = st.fixed_dictionaries(
+    SHARED,
+    optional={
+        "cards": st.lists(CARD, min_size=3, max_size=6),
+        "mice": st.integers(0, 6),
+        "bank": st.integers(0, 20),
+    },
+).map(lambda params: bs.load_game("felix", **params))
+AUCTIONS, SEEDS = CABERNET | FELIX, st.integers(0, 10**6)
+
+
+def haphazard(state, rng):
+    actions = state.legal_actions()
+    return rng.choice([*actions[:3], actions[0], rng.choice(actions), actions[-1]])
+
+
+def moves_of(game, seed):
+    rng = random.Random(seed)
+    return list(play_game(game, [haphazard] * game.players, rng, rng))
+
+
+def trained(game, iterations):
+    play = TrainedPolicy(game)
+    play.training = Training.blank(play.spec, 0)
+    with working(Budget(), "") as workers:
+        train(play.spec, play.start, play.training, workers, Budget(), iterations)
+    return play
