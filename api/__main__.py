@@ -1,5 +1,5 @@
 """Runs the command line as `python -m bluffsolve`."""
 
-from bluffsolve.cli.app import main
+from bluffsolve.cli.main import main
 
 main()

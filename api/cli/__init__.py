@@ -1,5 +1,5 @@
 """The command line."""
 
-from bluffsolve.cli.app import main
+from bluffsolve.cli.main import main
 
 __all__ = ["main"]

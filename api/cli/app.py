@@ -1,6 +1,5 @@
 """The command line. It imports the solvers only when a command needs them, so help is quick."""
 
-import io
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -22,7 +21,7 @@ from bluffsolve.cli.options import (
     read_pairs,
     show,
 )
-from bluffsolve.games.errors import BluffsolveError, ParameterError, SituationError
+from bluffsolve.games.errors import ParameterError, SituationError
 
 app = typer.Typer(
     help="Solve bidding and bluffing card games. Every answer has a measured distance from "
@@ -160,14 +159,3 @@ for command in (
     show_commands.study,
 ):
     app.command()(command)
-
-
-def main() -> None:
-    # A user's text may not fit the terminal's encoding.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="bluffsolve")
-    except BluffsolveError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
