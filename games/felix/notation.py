@@ -10,7 +10,7 @@ from bluffsolve.games.auction.view import Known
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.felix.rules import Rules, tidied
 from bluffsolve.games.felix.table import FelixTable
-from bluffsolve.games.values import Reader, integer, list_of
+from bluffsolve.games.values import Reader, flag, integer, list_of
 
 
 class FelixNotation(Notation):
@@ -21,12 +21,15 @@ class FelixNotation(Notation):
         self.rules = rules
 
     def readers(self) -> dict[str, Reader[Any]]:
-        return {
+        readers: dict[str, Reader[Any]] = {
             "mice": list_of(integer(0)),
             "cats": lambda value: list_of(integer(-20_000, 20_000))(tidied(value)),
             "start": integer(0, self.rules.players - 1),
             "played": by_seat(self.rules.read_cards),
         }
+        if self.rules.refill == "after_sale":  # otherwise the bank alone decides
+            readers["rewards"] = _laid_out
+        return readers
 
     def table_at(self, round_: int, given: Mapping[str, Any]) -> tuple[Table, Known, str]:
         rules, seats, start = self.rules, self.rules.players, given.get("start", 0)
@@ -45,6 +48,12 @@ class FelixNotation(Notation):
             raise SituationError(
                 f"mice adds up to {sum(mice)}, and the game has {total}. Check it."
             )
+        affordable = rules.rewards_from(bank)
+        if given.get("rewards") and not affordable:
+            raise SituationError(
+                f"The bank has {bank} mice, and the rewards need {sum(rules.rewards)}. Check mice, "
+                "or say rewards=no."
+            )
         table = FelixTable(
             rules=rules,
             round=round_,
@@ -53,12 +62,21 @@ class FelixNotation(Notation):
             money=mice,
             cats=cats,
             bank=bank,
+            rewards=affordable if given.get("rewards", True) else (),
             piles=(0,) * seats,
             active=tuple(range(seats)),
             seen=played,
         )
-        words = [f"mice:{','.join(map(str, mice))}"] * (mice != (rules.mice,) * seats)
-        words += [f"cats:{','.join(map(str, cats))}"] * any(cats)
-        words += [f"start:{start}"] * bool(start)
-        words += [f"played:{'/'.join(map(rules.written, played))}"] * any(played)
-        return table, (None,) * (round_ * rules.sources), " ".join(words)
+        differs = {
+            f"mice:{','.join(map(str, mice))}": mice != (rules.mice,) * seats,
+            f"cats:{','.join(map(str, cats))}": any(cats),
+            f"start:{start}": start != 0,
+            f"played:{'/'.join(map(rules.written, played))}": any(played),
+            "rewards:no": table.rewards != affordable,
+        }
+        words = " ".join(word for word in differs if differs[word])
+        return table, (None,) * (round_ * rules.sources), words
+
+
+def _laid_out(value: object) -> bool:
+    return str(value).strip().lower() != "none" and flag(value)

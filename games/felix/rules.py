@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, SHARED_PARAMETERS, AuctionRules
 from bluffsolve.games.errors import ParameterError
-from bluffsolve.games.values import Parameter, decoded, integer, list_of, optional
+from bluffsolve.games.values import Parameter, decoded, integer, list_of, one_of, optional
 
 BIG_DOG, LITTLE_DOG = "big_dog", "little_dog"
 Card = int | str
@@ -50,6 +50,11 @@ PARAMETERS = {
         "3; 3, 6; 2, 4, 6; or 2, 3, 4, 6",
         "what each pass of a round pays",
     ),
+    "refill": Parameter(
+        one_of("after_sale", "always"),
+        "after_sale",
+        "or 'always': rewards are laid out after a discarded row too",
+    ),
     **SHARED_PARAMETERS,
 }
 
@@ -61,6 +66,7 @@ class Rules(AuctionRules):
     mice: int = 15
     bank: int
     rewards: tuple[int, ...]
+    refill: str = "after_sale"
 
     def __post_init__(self) -> None:
         in_order = sorted(self.cards, key=lambda card: (isinstance(card, str), card))
@@ -85,6 +91,10 @@ class Rules(AuctionRules):
     @property
     def sources(self) -> int:
         return self.players + (self.players < 4)
+
+    def rewards_from(self, bank: int) -> tuple[int, ...]:
+        """Return the rewards that a bank lays out: all of them, or none if it is short."""
+        return self.rewards if bank >= sum(self.rewards) else ()
 
     def name(self, kind: int) -> Card:
         card: Card = self.kinds[kind]

@@ -16,7 +16,7 @@ class FelixTable(Table):
     start: int
     cats: tuple[int, ...]  # each seat's points from the rows that it won
     bank: int  # with the rewards that are laid out
-    rewards: tuple[int, ...] = ()  # those that are still to be taken
+    rewards: tuple[int, ...]  # those that are laid out, and still to be taken
     row: tuple[int, ...] = ()  # the cards that are face-up
     face_up: int = 0  # how many are to be
 
@@ -30,15 +30,12 @@ class FelixTable(Table):
         return self.round * rules.sources + source
 
     def legal_moves(self) -> list[Action]:
-        return (
-            super().legal_moves()
-            if len(self.active) > 1
-            else [PASS, 1][: 1 + self.money[self.turn]]
-        )
+        if len(self.active) > 1:
+            return super().legal_moves()
+        return [PASS, 1] if self.money[self.turn] else [PASS]
 
     def after_offers(self, backs: Sequence[str]) -> Self:
-        filled = self.bank >= sum(self.rules.rewards)
-        return self.changed(offered=True, face_up=1, rewards=self.rules.rewards if filled else ())
+        return self.changed(offered=True, face_up=1)
 
     def after_show(self, kind: int) -> Self:
         assert self.showing is not None
@@ -51,7 +48,8 @@ class FelixTable(Table):
 
     def after_pass(self) -> Self:
         if len(self.active) == 1:
-            return self.next_round(self.start, None, row=(), face_up=0, rewards=())
+            rewards = self.rules.rewards_from(self.bank) if self.rules.refill == "always" else ()
+            return self.next_round(self.start, None, row=(), face_up=0, rewards=rewards)
         reward = self.rewards[0] if self.rewards else 0
         return self.changed(
             money=add(self.money, self.turn, reward),
@@ -73,6 +71,7 @@ class FelixTable(Table):
             start=buyer,
             money=add(self.money, buyer, -price),
             bank=self.bank + price,
+            rewards=self.rules.rewards_from(self.bank + price),
             cats=add(self.cats, buyer, self.rules.lot_worth(self.row)),
             row=(),
             face_up=0,

@@ -24,9 +24,9 @@ FINE = 16  # an expected value is kept in whole sixteenths of a point
 
 # The rules. A table by card has MAX_CARDS entries.
 IS_FELIX, PLAYERS, SOURCES, ROUNDS, CARDS, DEALT, KINDS, FOR_THE_WIN = range(8)
-FIRST_MONEY, UNIT, LOT_LOW, LOT_STEP, OPENING, LITERAL, TO_BANK, ALL_REWARDS = range(8, 16)
-REWARD = 16
-KIND, VALUE, DOG, BACK_MEAN, _END = range(20, 20 + 5 * MAX_CARDS, MAX_CARDS)
+FIRST_MONEY, UNIT, LOT_LOW, LOT_STEP, OPENING, LITERAL, TO_BANK = range(8, 15)
+ALWAYS_REFILL, ALL_REWARDS, REWARD = range(15, 18)  # there are up to four rewards
+KIND, VALUE, DOG, BACK_MEAN, _END = range(21, 21 + 5 * MAX_CARDS, MAX_CARDS)
 
 # A state. What goes by seat or source has six entries.
 ROUND, BIDDING, TURN, START, ACTIVE, TOP, PASSES, FACE_UP, BANK, REWARDED = range(10)
@@ -64,10 +64,11 @@ def encode_rules(rules: AuctionRules) -> Ints:
         step,
     )
     if isinstance(rules, FelixRules):
+        spec[ALWAYS_REFILL] = rules.refill == "always"
         spec[ALL_REWARDS : REWARD + rules.players - 1] = sum(rules.rewards), *rules.rewards
         spec[DOG : DOG + cards] = [(c == BIG_DOG) - (c == LITTLE_DOG) for c in rules.cards]
     elif isinstance(rules, CabernetRules):
-        spec[OPENING:ALL_REWARDS] = (
+        spec[OPENING:ALWAYS_REFILL] = (
             rules.opening,
             rules.claim == "literal",
             rules.unclaimed == "bank",

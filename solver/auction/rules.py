@@ -53,7 +53,7 @@ def _offer(spec: Ints, state: Ints, seat: int, kind: int) -> None:
     if state[at.TURN] == spec[at.PLAYERS]:
         state[at.BIDDING], state[at.TURN] = 1, state[at.START]
         if spec[at.IS_FELIX]:
-            state[at.FACE_UP], state[at.REWARDED] = 1, state[at.BANK] >= spec[at.ALL_REWARDS]
+            state[at.FACE_UP] = 1
 
 
 @bare_kernel
@@ -149,6 +149,8 @@ def _sell_row(spec: Ints, state: Ints, buyer: int) -> None:
     for source in range(spec[at.SOURCES]):
         state[at.UNSEEN_SUM + source] -= spec[at.VALUE + state[lot_slot(spec, state, source)]]
         state[at.UNSEEN_COUNT + source] -= 1
+    refilled = buyer >= 0 or spec[at.ALWAYS_REFILL] != 0
+    state[at.REWARDED] = refilled and state[at.BANK] >= spec[at.ALL_REWARDS]
     _next_round(spec, state, buyer if buyer >= 0 else state[at.START])
 
 
@@ -157,7 +159,7 @@ def _next_round(spec: Ints, state: Ints, start: int) -> None:
     state[at.ROUND] += 1
     state[at.START], state[at.ACTIVE] = start, (1 << spec[at.PLAYERS]) - 1
     state[at.BIDDING] = state[at.TURN] = state[at.TOP] = state[at.PASSES] = 0
-    state[at.FACE_UP] = state[at.REWARDED] = 0
+    state[at.FACE_UP] = 0
     for seat in range(spec[at.PLAYERS]):
         state[at.PILE + seat], state[at.CLAIMANT + seat] = 0, -1
 

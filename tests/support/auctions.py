@@ -31,7 +31,7 @@ CABERNET = st.fixed_dictionaries(
 ).map(lambda params: bs.load_game("cabernet", **params))
 CARD = st.sampled_from([-3, -1, 0, 2, 4, "big_dog", "little_dog"])
 FELIX = st.fixed_dictionaries(
-    SHARED,
+    SHARED | {"refill": st.sampled_from(["after_sale", "always"])},
     optional={
         "cards": st.lists(CARD, min_size=3, max_size=6),
         "mice": st.integers(0, 6),

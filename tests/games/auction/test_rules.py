@@ -109,8 +109,17 @@ def test_the_last_player_may_buy_for_one_mouse_or_let_the_row_go():
 
 def test_rewards_are_laid_out_only_if_the_bank_fills_them_all():
     rounds = (3, 15, -8, 5, *["pass"] * 4, 5, 3, 3, 3, "pass")
-    assert cats(*rounds, bank=24).table.money[0] == 15 + 2 + 2
-    assert cats(*rounds, bank=23).table.money[0] == 15 + 2
+    assert cats(*rounds, bank=24, refill="always").table.money[0] == 15 + 2 + 2
+    assert cats(*rounds, bank=23, refill="always").table.money[0] == 15 + 2
+    rounds = (3, 15, -8, 5, *["pass"] * 3, 1, 5, 3, 3, 3, "pass")
+    assert cats(*rounds, bank=23).table.money[3] == 15 - 1 + 2
+    assert cats(*rounds, bank=22).table.money[3] == 15 - 1
+
+
+def test_after_a_discarded_row_passing_pays_nothing_for_one_round():
+    state = cats(3, 15, -8, 5, *["pass"] * 4, 5, 3, 3, 3, "pass", "pass", "pass", 1)
+    assert state.table.money == (15 + 2, 15 + 4, 15 + 6, 15 - 1)
+    assert state.table.rewards == (2, 4, 6)
 
 
 def test_the_extra_hand_leads_the_row_after_the_offers():

@@ -116,6 +116,7 @@ def test_a_cellar_is_told_by_its_backs():
         ("felix", "hand:-8,-5,0,3,5,8,11,15,big_dog,little_dog", "1 of 10 are removed"),
         ("felix", {"hand": "3,5", "mice": "40,40,40,40"}, "the game has 87"),
         ("felix", {"hand": "3,5", "cats": "1,2"}, "2 entries for 4 players"),
+        ("felix", {"hand": "3,5", "mice": "20,20,20,20", "rewards": "yes"}, "bank has 7 mice"),
         ("felix", {"hand": "3,5", "played": "3///", "seat": 0}, "has played 3"),
         ("felix", {"hand": "3,5"}, "Say which is yours"),
         ("felix", {"offer": 3, "shown": "5,8"}, "Next comes a bid or a pass"),
@@ -138,3 +139,19 @@ def test_a_rival_cannot_show_one_back_too_often():
         history += f" offer:{offer} backs:{back},1-3,{back} pass pass"
     with pytest.raises(bs.BluffsolveError, match=r"Move 14.*seat 1 cannot offer one more"):
         view_of("cabernet", history=history, seat=0)
+
+
+@pytest.mark.parametrize("word", [False, "no", "None", 0])
+def test_a_later_round_of_felix_may_have_no_rewards(word):
+    said = {"hand": "3,5", "offer": 8, "shown": "0,8", "bids": "pass"}
+    view = view_of("felix", **said, rewards=word)
+    assert (view.table.money[0], view_of("felix", **said).table.money[0]) == (15, 17)
+    assert view.history.startswith("hand:3,5,8 rewards:no offer:8")
+    assert view_of("felix", history=view.history) == view
+
+
+def test_rewards_that_are_not_mentioned_are_noted_as_assumed():
+    said = {"hand": "3,5", "seat": 0, "mice": "15,15,15,15"}
+    notation = bs.load_game("felix").notation
+    assert "rewards" in read_situation(notation, said).notes[0]
+    assert "rewards" not in read_situation(notation, said | {"rewards": True}).notes[0]
