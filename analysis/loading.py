@@ -11,6 +11,7 @@ from bluffsolve.analysis.families.auction.policy import TrainedPolicy
 from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
 from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
 from bluffsolve.analysis.families.dream_poker.policy import PokerPolicy
+from bluffsolve.analysis.families.registry import GAMES
 from bluffsolve.analysis.io.archive import damaged, read_archive
 from bluffsolve.analysis.solution import Play, Solution
 from bluffsolve.analysis.storage import (
@@ -43,7 +44,11 @@ def load(
             if "game" in arrays:
                 game: Game = EfgGame(arrays["game"].tobytes().decode(), f"The game in {path}")
             else:
-                game = make_game(str(header["game"]), dict(header["params"]))
+                name, params = str(header["game"]), dict(header["params"])
+                kind = GAMES.get(name, Game)
+                declared = getattr(kind, "parameters", ())
+                older = {key: v for key, v in kind.saved_defaults.items() if key in declared}
+                game = make_game(name, older | params)
             if header["rules_version"] != game.rules_version:
                 raise FileError(
                     f"{path} was solved for version {header['rules_version']} of the rules of "

@@ -19,9 +19,6 @@ from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.analysis.treeless import solve_poker, solve_whole_match, train_auction
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.bidding_war import BiddingWar
-from bluffsolve.games.bidding_war.later import read_in_match
-from bluffsolve.games.bidding_war.present import read_present
-from bluffsolve.games.bidding_war.situation import Situation, read_situation
 from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.errors import ParameterError
@@ -94,15 +91,15 @@ def recommend(
             return make_advice(game, play.decide(situation), threshold)
         route = choose_route(game, request)
         if isinstance(game, BiddingWar) and is_match(game.rules):
-            told = read_in_match(game.rules, situation).history
+            told = game.parse(situation).history
             if not route.without_tree and told.startswith(("seen", "score")):
                 route = choose_route(game, replace(request, method=match_method(game)))
             if route.without_tree:
                 solved = solve_whole_match(game, route, None, budget, counting_seconds=8.0)
                 return make_advice(game, solved._play.decide(situation), threshold)
         if route.in_wars and isinstance(game, BiddingWar):
-            found = read_situation(game.rules, situation)
-            if isinstance(found, Situation) and found.war_cards:
+            found = game.parse(situation).battle
+            if found.war_cards:
                 route.set_limits(budget)
                 key = war_key(game.rules, *found.shown)
                 plans = solve_war(game.rules, key, route.in_wars, budget, request.seed)
@@ -116,10 +113,10 @@ def _search(game: Game, situation: Mapping[str, object], request: Request) -> Se
     if isinstance(game, DreamPoker):
         return PokerPolicy(game.rules)
     if isinstance(game, BiddingWar) and not is_match(game.rules):
-        later = read_present(game.rules, situation).history.startswith("seen")
+        later = game.parse(situation).history.startswith("seen")
         return PresentBattlePolicy(game.rules) if later or is_by_battles(game, request) else None
     if isinstance(game, Auction) and not (
-        game.is_told_whole(situation) and choose_route(game, request).method != ESTIMATE
+        game.parse(situation).from_the_deal and choose_route(game, request).method != ESTIMATE
     ):
         return TrainedPolicy(game)
     return None

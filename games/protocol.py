@@ -5,8 +5,10 @@ need no wrapper, which would cost more time than the walk itself.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Protocol
 
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.markup import html_table
@@ -40,6 +42,25 @@ class State(Protocol):
         """Return all that a seat has seen and done. Equal strings make an infoset."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Situation:
+    """A decision that a user asks about. A game's subclass adds what its policies need."""
+
+    seat: int | None  # None if the history alone must tell
+    history: str
+    notes: tuple[str, ...] = ()  # what was not given, and so is assumed
+    from_the_deal: bool = True  # or else the game so far was only summed up
+
+    def infoset(self) -> tuple[int | None, str]:
+        """Return the seat and the string by which a tree knows this decision."""
+        if not self.from_the_deal:
+            raise SituationError(
+                "This solution depends on all that has happened since the deal. Give the whole "
+                "history, or ask the game itself for an estimate."
+            )
+        return self.seat, self.history
+
+
 class Game(ABC):
     """A game. A subclass sets `name`, `players` and `payoff_range`, and gives the first state.
 
@@ -49,6 +70,9 @@ class Game(ABC):
     name: str
     players: int
     rules_version: int = 1
+    keywords: Collection[str] = ("seat", "history")  # of `recommend`
+    # For parameters that are newer than some saved files: what such a file means.
+    saved_defaults: ClassVar[Mapping[str, object]] = {}
 
     @property
     @abstractmethod
@@ -64,6 +88,17 @@ class Game(ABC):
         """The parameters, as JSON values, that make this game again."""
         return {}
 
+    @cached_property
+    def payoff_spreads(self) -> Sequence[float]:
+        """By seat, the most that it can be paid less the least."""
+        low, high = self.payoff_range
+        return [float(high - low)] * self.players
+
+    @cached_property
+    def title(self) -> str:
+        """The game's name in a heading."""
+        return repr(self)
+
     def __repr__(self) -> str:
         return self.name
 
@@ -74,6 +109,13 @@ class Game(ABC):
     def how_to_shrink(self) -> str:
         """Say which parameters would make a game that is too large smaller."""
         return "Choose smaller parameters."
+
+    def parse(self, keywords: Mapping[str, object], seed: int = 0) -> Situation:
+        """Read the keywords of `recommend`. `seed` deals any cards that they leave out."""
+        checks_more = type(self).check_situation is not Game.check_situation
+        notes = self.check_situation(keywords) if checks_more else ()
+        seat, history = self.locate(keywords)
+        return Situation(seat=seat, history=history, notes=tuple(notes))
 
     def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
         """Refuse keywords of `recommend` that describe no decision. Say what they leave assumed."""
@@ -109,7 +151,19 @@ class Game(ABC):
         return "what the others have seen"
 
 
+class ParsingGame(Game):
+    """A game that reads situations in its own words, with `parse` alone."""
+
+    @abstractmethod
+    def parse(self, keywords: Mapping[str, object], seed: int = 0) -> Situation: ...
+
+    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
+        return self.parse(situation).notes
+
+    def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
+        return self.parse(situation).infoset()
+
+
 def span(game: Game) -> float:
-    """Return the width of the payoff range, the unit of every relative tolerance."""
-    low, high = game.payoff_range
-    return float(high - low) or 1.0
+    """Return the unit of every relative tolerance: the narrowest spread of a seat's payoffs."""
+    return min(filter(None, game.payoff_spreads), default=1.0)

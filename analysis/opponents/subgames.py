@@ -18,8 +18,8 @@ from bluffsolve.analysis.opponents.strategies import GivenPolicy, Strategy, Tabl
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.tree.policy import TreePolicy, profile_by
-from bluffsolve.games.bidding_war.later import read_in_match
-from bluffsolve.games.bidding_war.present import read_keywords
+from bluffsolve.games.bidding_war.parsing import parse
+from bluffsolve.games.bidding_war.situation import read_keywords
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.dream_poker.situation import read_situation
 from bluffsolve.games.dream_poker.state import Deciding
@@ -142,9 +142,7 @@ def subgame_of(solution: Solution, at: At = None) -> Subgame:
             f"Leave it out for {game!r}."
         )
     left = play.rules.counts - Counter(read_keywords(play.rules, at)[0].get("seen", ()))
-    found = read_in_match(
-        play.rules, at if "history" in at else {"card": max(left, default=0), **at}
-    )
+    found = parse(play.rules, at if "history" in at else {"card": max(left, default=0), **at})
     guesses = play.guesses_at(found.standing, found.seen)
     return _rebuilt(solution, GuessGame(game, guesses), guesses.read_and_decide)
 

@@ -1,17 +1,16 @@
 """An auction behind the game protocol."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any, ClassVar
 
 from bluffsolve.games.auction.notation import Notation
 from bluffsolve.games.auction.rules import AuctionRules
-from bluffsolve.games.auction.situation import read_situation
+from bluffsolve.games.auction.situation import AuctionSituation, keyword_readers, read_situation
 from bluffsolve.games.auction.state import Playing, first_state
 from bluffsolve.games.auction.table import Due
-from bluffsolve.games.errors import SituationError
-from bluffsolve.games.protocol import Action, Game, State
+from bluffsolve.games.protocol import Action, ParsingGame, State
 from bluffsolve.games.values import Parameter, one_of, optional, read_parameters
 
 
@@ -20,7 +19,7 @@ def with_presets(own: dict[str, Parameter], presets: Iterable[str]) -> dict[str,
     return own | {"preset": Parameter(optional(one_of(*presets)), "none", meaning)}
 
 
-class Auction(Game):
+class Auction(ParsingGame):
     parameters: ClassVar[dict[str, Parameter]]
     presets: ClassVar[dict[str, dict[str, Any]]]
     rules: AuctionRules
@@ -30,7 +29,7 @@ class Auction(Game):
         given = read_parameters(self.parameters, params)
         preset = self.presets.get(given.pop("preset", None), {})
         self._set_up(read_parameters(self.parameters, preset) | given)
-        self.players = self.rules.players
+        self.players, self.keywords = self.rules.players, tuple(keyword_readers(self.notation))
 
     @abstractmethod
     def _set_up(self, values: dict[str, Any]) -> None:
@@ -78,21 +77,8 @@ class Auction(Game):
             f"to a measured NashConv. Choose one with preset={exact[0]}."
         )
 
-    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
-        return read_situation(self.notation, situation).notes
-
-    def is_told_whole(self, situation: Mapping[str, object]) -> bool:
-        """Say whether a situation tells all that has happened since the deal, as a tree needs."""
-        return read_situation(self.notation, situation).view.start.is_the_deal
-
-    def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
-        view = read_situation(self.notation, situation).view
-        if not view.start.is_the_deal:
-            raise SituationError(
-                "This solution depends on all that has happened since the deal. Give that as "
-                "history, or ask the game itself for an estimate."
-            )
-        return view.seat, view.history
+    def parse(self, keywords: Mapping[str, object], seed: int = 0) -> AuctionSituation:
+        return read_situation(self.notation, keywords, seed)
 
     def label(self, state: Playing, action: Action) -> str:
         return self.notation.label(state.table, action)

@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from bluffsolve.games.auction.notation import Notation
 from bluffsolve.games.auction.rules import AuctionRules
 from bluffsolve.games.auction.table import PASS
 from bluffsolve.games.auction.view import Start, View
 from bluffsolve.games.errors import SituationError, short_repr
+from bluffsolve.games.protocol import Situation
 from bluffsolve.games.values import Reader, integer, list_of, read, read_all, text
 
 Step = tuple[str, object]
@@ -25,15 +27,16 @@ _WANTED = {
 }
 
 
-class Situation(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class AuctionSituation(Situation):
+    """A decision, with all that the acting seat knows."""
+
     view: View
-    notes: tuple[str, ...] = ()
 
 
-def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int = 0) -> Situation:
-    """Read a decision. If no hand is given, `seed` deals one."""
+def keyword_readers(notation: Notation) -> dict[str, Reader[Any]]:
     rules = notation.rules
-    readers: dict[str, Reader[Any]] = {
+    return {
         "hand": rules.read_cards,
         "removed": rules.read_cards,
         "offer": rules.read_card,
@@ -44,6 +47,13 @@ def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int
         "seat": integer(0, rules.players - 1),
         "history": text,
     }
+
+
+def read_situation(
+    notation: Notation, keywords: Mapping[str, object], seed: int = 0
+) -> AuctionSituation:
+    """Read a decision. If no hand is given, `seed` deals one."""
+    rules, readers = notation.rules, keyword_readers(notation)
     stated = {key: value for key, value in keywords.items() if value is not None}
     given = read_all("situation keyword", stated, readers, SituationError)
     seat, notes = given.pop("seat", None), list[str]()
@@ -51,7 +61,7 @@ def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int
         if extra := sorted(set(given) - {"history"}):
             raise SituationError(f"history already says what {extra[0]} does. Give one of them.")
         start, steps = _read_history(notation, given["history"])
-        return Situation(_seated(rules, seat, lambda at: _replay(notation, start, at, steps)))
+        return _situation(_seated(rules, seat, lambda at: _replay(notation, start, at, steps)))
     given["hand"] = _hand_before_offer(rules, given, seed, notes)
     start = _start(notation, given)
     if start.table.round and (unstated := [key for key in notation.readers() if key not in given]):
@@ -60,7 +70,14 @@ def read_situation(notation: Notation, keywords: Mapping[str, object], seed: int
             f"taken to be as in round 1: {', '.join(unstated)}."
         )
     view = _seated(rules, seat, lambda at: _this_round(notation, View.at(start, at), given))
-    return Situation(view, tuple(notes))
+    return _situation(view, *notes)
+
+
+def _situation(view: View, *notes: str) -> AuctionSituation:
+    whole = view.start.is_the_deal
+    return AuctionSituation(
+        seat=view.seat, history=view.history, notes=notes, from_the_deal=whole, view=view
+    )
 
 
 def _read_moves(value: object) -> tuple[str, ...]:

@@ -1,23 +1,21 @@
 """Bidding War behind the game protocol."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from bluffsolve.games.bidding_war.later import read_in_match
-from bluffsolve.games.bidding_war.present import read_present
+from bluffsolve.games.bidding_war.parsing import BiddingSituation, parse
 from bluffsolve.games.bidding_war.rules import CALL, PARAMETERS, REAL_DECK, Rules
-from bluffsolve.games.bidding_war.situation import read_situation
-from bluffsolve.games.bidding_war.standing import is_match
+from bluffsolve.games.bidding_war.situation import READERS
 from bluffsolve.games.bidding_war.state import Bidding, Guessing, first_state
-from bluffsolve.games.protocol import Action, Game, State
+from bluffsolve.games.protocol import Action, ParsingGame, State
 from bluffsolve.games.values import read_parameters
 
 
-class BiddingWar(Game):
+class BiddingWar(ParsingGame):
     """Guess the sum of the top cards, and settle a tie by bidding."""
 
-    name = "bidding_war"
+    name, title, keywords = "bidding_war", "Bidding War", tuple(READERS)
     parameters = PARAMETERS
 
     def __init__(self, /, **params: object) -> None:
@@ -67,17 +65,8 @@ class BiddingWar(Game):
             )
         return "Use the method 'auto', or a reduction such as deck=1,1,2,2,3,3."
 
-    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
-        if is_match(self.rules):
-            return read_in_match(self.rules, situation).notes
-        if self.rules.battles == 1:
-            return super().check_situation(situation)
-        read_present(self.rules, situation)
-        return ()
-
-    def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
-        found = read_situation(self.rules, situation)
-        return found.seat, found.history()
+    def parse(self, keywords: Mapping[str, object], seed: int = 0) -> BiddingSituation:
+        return parse(self.rules, keywords)
 
     def claim_holds(self, state: Guessing | Bidding, action: Action) -> bool | None:
         if isinstance(state, Guessing):

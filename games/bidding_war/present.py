@@ -7,11 +7,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from bluffsolve.games.bidding_war.rules import CALL, Rules
-from bluffsolve.games.bidding_war.situation import READERS, Situation, check_cards, read_situation
+from bluffsolve.games.bidding_war.situation import Situation, check_cards, read_battle, rotated
 from bluffsolve.games.bidding_war.state import Arming, Battle, Dealing, Phase, event, first_state
 from bluffsolve.games.bidding_war.table import Table
 from bluffsolve.games.errors import SituationError, short_repr
-from bluffsolve.games.values import read_all
 
 
 class Present(NamedTuple):
@@ -22,29 +21,21 @@ class Present(NamedTuple):
     history: str
 
 
-def read_keywords(rules: Rules, keywords: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
-    """Return the keywords, with `seen` and `score` from either place, and the history's words."""
-    values = read_all("situation keyword", keywords, READERS, SituationError)
-    words = [word.lower() for word in values.pop("history", ())]
-    if (seat := values.get("seat")) is not None and seat >= rules.players:
-        raise SituationError(f"There is no seat {seat}. Seats run from 0 to {rules.players - 1}.")
-    while words and (key := words[0].partition(":")[0]) in ("seen", "score") and key not in values:
-        told = {key: words.pop(0).partition(":")[2].replace("+", " ")}
-        values |= read_all("word", told, READERS, SituationError)
-    return values, words
-
-
-def read_present(rules: Rules, keywords: Mapping[str, object]) -> Present:
-    values, words = read_keywords(rules, keywords)
-    seat, seen, score = values.pop("seat", None), values.pop("seen", ()), values.pop("score", ())
+def read_present(
+    rules: Rules, values: Mapping[str, Any], words: list[str], seat: int | None, seen: Sequence[int]
+) -> Present:
     starts = [place for place, word in enumerate(words) if word.startswith("card:")]
     earlier, words = (words[: starts[-1]], words[starts[-1] :]) if starts[1:] else ([], words)
-    if earlier and (seen or score):
-        raise SituationError("history already says everything. Leave out seen and score.")
     state = _replayed(rules, tuple(earlier)) if earlier else _without(rules, seen)
-    first = state.battle.seat_at(0)
-    battle = read_battle(rules, values, words, first, seat)
-    seat = (first + battle.seat) % rules.players
+    battle = read_battle(rules, values, words, state.battle.seat_at(0), seat)
+    return place_battle(state, battle, earlier, words)
+
+
+def place_battle(
+    state: Dealing, battle: Situation, earlier: Sequence[str] = (), words: Sequence[str] = ()
+) -> Present:
+    """Check a battle against the state in which it began, and the history that led there."""
+    first, seat = state.battle.seat_at(0), state.battle.seat_at(battle.seat)
     view = state.information_state_string(seat).split()
     for place, (word, expected) in enumerate(zip(earlier, view, strict=False)):
         if Counter(word) != Counter(expected):  # a pair of war cards may be in either order
@@ -52,7 +43,7 @@ def read_present(rules: Rules, keywords: Mapping[str, object]) -> Present:
                 f"Word {place + 1} of the history is {short_repr(word)}, where the seat that is "
                 f"to act has seen {short_repr(expected)}. Check it."
             )
-    cards = _turned(battle.shown, -first)
+    cards = rotated(battle.shown, -first)
     told = replace(battle, shown=cards).history().split()
     if not battle.war_cards:
         _check_draw(state.battle, seat, battle.card)
@@ -60,33 +51,10 @@ def read_present(rules: Rules, keywords: Mapping[str, object]) -> Present:
     war = _to_war(state, cards, battle.guesses)
     if not war.from_one_deck:  # the order of the cards, and whose piles gave them, matter
         drawn = [_numbers(word) for word in words if word.startswith("war:")]
-        battle, told = replace(battle, war_cards=(drawn or [battle.war_cards])[0]), words or told
+        battle, told = replace(battle, war_cards=(drawn or [battle.war_cards])[0]), [*words] or told
     else:
         _check_unseen(war.battle, battle.war_cards)
     return Present(battle, seat, state.battle, war, " ".join(view + told))
-
-
-def read_battle(
-    rules: Rules, values: Mapping[str, Any], words: Sequence[str], first: int, seat: int | None
-) -> Situation:
-    """Read the present battle, with the cards that it shows in the order of the guesses."""
-    turned = [
-        "shown:" + "+".join(_turned(word[6:].split("+"), first)) if word[:6] == "shown:" else word
-        for word in words
-        if not word.startswith("from:")
-    ]
-    found = read_situation(replace(rules, battles=1), {**values, "history": turned})
-    assert isinstance(found, Situation)
-    if seat not in (None, due := (first + found.seat) % rules.players):
-        raise SituationError(
-            f"It is seat {due}'s turn, not seat {seat}'s. "
-            "Give every guess and bid made so far, by all players."
-        )
-    return found
-
-
-def _turned(items: Sequence[Any], first: int) -> tuple[Any, ...]:
-    return (*items[first:], *items[:first])
 
 
 def _numbers(word: str) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""Reads what a player can see in the first battle, from keywords or a history, and checks it."""
+"""Reads what a player can see of one battle, from keywords or a history, and checks it."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ _EXAMPLE = "card:7 guess:13 guess:11 shown:7+5 war:4+10 bid:25"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Situation:
-    """A decision in the first battle or its war."""
+    """What a seat knows of one battle and its war. Seats count from the first guesser."""
 
     seat: int
     card: int
@@ -48,49 +48,45 @@ class Situation:
         return " ".join(word for _, word in events)
 
 
-@dataclass(frozen=True, slots=True)
-class LaterBattle:
-    """A decision after the first battle. Only the game's tree can tell whether it can occur."""
-
-    seat: int | None
-    words: tuple[str, ...]
-
-    def history(self) -> str:
-        return " ".join(self.words)
-
-
-def read_situation(rules: Rules, keywords: Mapping[str, object]) -> Situation | LaterBattle:
+def read_keywords(rules: Rules, keywords: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
+    """Return the keywords, with `seen` and `score` from either place, and the history's words."""
     values = read_all("situation keyword", keywords, READERS, SituationError)
-    seat = values.pop("seat", None)
-    if seat is not None and seat >= rules.players:
+    words = [word.lower() for word in values.pop("history", ())]
+    if (seat := values.get("seat")) is not None and seat >= rules.players:
         raise SituationError(f"There is no seat {seat}. Seats run from 0 to {rules.players - 1}.")
-    if values.pop("seen", ()) or any(values.pop("score", ())):
-        raise SituationError(
-            "With battles=1 there is no earlier battle. Leave out seen and score."
-            if rules.battles == 1
-            else "seen and score do not say how the earlier battles went, which this strategy "
-            f"depends on. Give the whole history, in the form '{_EXAMPLE}'."
-        )
-    words = tuple(word.lower() for word in values.pop("history", ()))
-    if not words:
-        situation = _from_keywords(rules, **values)
-    elif extra := [name for name, value in values.items() if value not in (None, ())]:
+    while words and (key := words[0].partition(":")[0]) in ("seen", "score") and key not in values:
+        told = {key: words.pop(0).partition(":")[2].replace("+", " ")}
+        values |= read_all("word", told, READERS, SituationError)
+    return values, words
+
+
+def read_battle(
+    rules: Rules, values: Mapping[str, Any], words: Sequence[str], first: int, seat: int | None
+) -> Situation:
+    """Read one battle, in which `first` guesses first. Its cards come in the guessing order."""
+    words = [
+        "shown:" + "+".join(rotated(word[6:].split("+"), first)) if word[:6] == "shown:" else word
+        for word in words
+        if not word.startswith("from:")
+    ]
+    for word in words:
+        if not _WORD.fullmatch(word):
+            raise SituationError(
+                f"{short_repr(word)} is not a word of a history. One reads like '{_EXAMPLE}'."
+            )
+    if words and (extra := [name for name, value in values.items() if value not in (None, ())]):
         raise SituationError(f"history already says everything. Leave out {', '.join(extra)}.")
-    else:
-        for word in words:
-            if not _WORD.fullmatch(word):
-                raise SituationError(
-                    f"{short_repr(word)} is not a word of a history. One reads like '{_EXAMPLE}'."
-                )
-        if rules.battles != 1 and sum(word.startswith("card:") for word in words) > 1:
-            return LaterBattle(seat, words)
-        situation = _from_history(rules, words)
-    if seat not in (None, situation.seat):
+    found = _from_history(rules, words) if words else _from_keywords(rules, **values)
+    if seat not in (None, due := (first + found.seat) % rules.players):
         raise SituationError(
-            f"It is seat {situation.seat}'s turn, not seat {seat}'s. "
+            f"It is seat {due}'s turn, not seat {seat}'s. "
             "Give every guess and bid made so far, by all players."
         )
-    return situation
+    return found
+
+
+def rotated(items: Sequence[Any], first: int) -> tuple[Any, ...]:
+    return (*items[first:], *items[:first])
 
 
 def _from_history(rules: Rules, words: Sequence[str]) -> Situation:

@@ -19,7 +19,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 class Cabernet(Auction):
     """Bid for bottles of hidden worth. Those who pass are paid with the others' bids."""
 
-    name = "cabernet"
+    name, title = "cabernet", "Schrödinger's Cabernet"
     presets = PRESETS
     parameters = with_presets(PARAMETERS, PRESETS)
     rules: Rules

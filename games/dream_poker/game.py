@@ -1,27 +1,26 @@
 """Dream poker behind the game protocol."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict
 from typing import Any
 
 from bluffsolve.games.dream_poker.cards import NAMES, set_of, written
-from bluffsolve.games.dream_poker.history import full_history
 from bluffsolve.games.dream_poker.rules import PARAMETERS, Rules
-from bluffsolve.games.dream_poker.situation import read_situation
+from bluffsolve.games.dream_poker.situation import PokerSituation, keyword_readers, read_situation
 from bluffsolve.games.dream_poker.state import first_state
-from bluffsolve.games.protocol import Game, State
+from bluffsolve.games.protocol import ParsingGame, State
 from bluffsolve.games.values import read_parameters
 
 
-class DreamPoker(Game):
+class DreamPoker(ParsingGame):
     """Build a poker hand in the open, by sealed bids for each turned card."""
 
-    name = "dream_poker"
+    name, title = "dream_poker", "Dream poker"
     parameters = PARAMETERS
 
     def __init__(self, /, **params: object) -> None:
         self.rules = Rules(**read_parameters(PARAMETERS, params))
-        self.players = self.rules.players
+        self.players, self.keywords = self.rules.players, tuple(keyword_readers(self.rules))
 
     def __repr__(self) -> str:
         default = DreamPoker().params | {"vetoes": [1] * self.players}
@@ -51,12 +50,8 @@ class DreamPoker(Game):
             "hand_size=2, rounds=2 and vetoes=0."
         )
 
-    def check_situation(self, situation: Mapping[str, object]) -> Sequence[str]:
-        return read_situation(self.rules, situation).notes
-
-    def locate(self, situation: Mapping[str, object]) -> tuple[int | None, str]:
-        found = read_situation(self.rules, situation)
-        return self.rules.side_of[found.seat][0], full_history(found.state)
+    def parse(self, keywords: Mapping[str, object], seed: int = 0) -> PokerSituation:
+        return read_situation(self.rules, keywords, seed)
 
     def hidden(self, state: Any, seat: int) -> Hashable:
         return None

@@ -7,6 +7,7 @@ from typing import Any
 
 from bluffsolve.games.dream_poker.cards import cards_in, read_card, set_of
 from bluffsolve.games.dream_poker.history import (
+    full_history,
     past_vetoes,
     replay,
     start_readers,
@@ -17,28 +18,36 @@ from bluffsolve.games.dream_poker.match import HANDS_TO_WIN
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.state import Asking, Deciding
 from bluffsolve.games.errors import SituationError
-from bluffsolve.games.values import integer, list_of, one_of, read_all, text
+from bluffsolve.games.protocol import Situation
+from bluffsolve.games.values import Reader, integer, list_of, one_of, read_all, text
 
 
-@dataclass(frozen=True, slots=True)
-class Situation:
-    state: Deciding
+@dataclass(frozen=True, kw_only=True)
+class PokerSituation(Situation):
+    """A veto or a bid. Nothing is hidden, so the state is what the seat knows."""
+
     seat: int
-    score: tuple[int, ...]  # hands won in the match
-    notes: tuple[str, ...]
+    state: Deciding
+    score: tuple[int, ...] = (0, 0)  # hands won in the match
+
+    def infoset(self) -> tuple[int, str]:
+        return self.state.rules.side_of[self.seat][0], full_history(self.state)
 
 
-def read_situation(rules: Rules, keywords: Mapping[str, object], seed: int = 0) -> Situation:
-    """Read a decision. If no card is named, `seed` deals them."""
-    readers = start_readers(rules) | {
+def keyword_readers(rules: Rules) -> dict[str, Reader[Any]]:
+    return start_readers(rules) | {
         "turned": read_card,
         "phase": one_of("veto", "bid"),
         "seat": integer(0, rules.players - 1),
         "history": text,
         "score": list_of(integer(0, HANDS_TO_WIN - 1)),
     }
+
+
+def read_situation(rules: Rules, keywords: Mapping[str, object], seed: int = 0) -> PokerSituation:
+    """Read a decision. If no card is named, `seed` deals them."""
     stated = {key: value for key, value in keywords.items() if value is not None}
-    given = read_all("situation keyword", stated, readers, SituationError)
+    given = read_all("situation keyword", stated, keyword_readers(rules), SituationError)
     score = given.get("score", (0, 0))
     if "score" in given and (len(score), rules.players) != (2, 2):
         raise SituationError("score is the hands won in a match of two players, such as 2,1.")
@@ -67,7 +76,9 @@ def read_situation(rules: Rules, keywords: Mapping[str, object], seed: int = 0) 
     if given.get("phase") == "veto" and not asked:
         raise SituationError(f"Seat {seat} has no veto to use on this card. Ask with phase=bid.")
     state = past_vetoes(state, seat if asked and given.get("phase") != "bid" else None)
-    return Situation(state, seat, score, tuple(notes))
+    return PokerSituation(
+        seat=seat, history=state.history, notes=tuple(notes), state=state, score=score
+    )
 
 
 def _deal(rules: Rules, given: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Felix behind the game protocol."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from bluffsolve.games.auction.game import Auction, with_presets
 from bluffsolve.games.felix.notation import FelixNotation
@@ -19,7 +19,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 class Felix(Auction):
     """Bid for a row of cats, of which each pass turns up one more and pays a reward."""
 
-    name = "felix"
+    name, title = "felix", "Felix, the Cat in the Sack"
+    saved_defaults: ClassVar = {"refill": "always"}
     presets = PRESETS
     parameters = with_presets(PARAMETERS, PRESETS)
     rules: Rules

@@ -14,7 +14,6 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_training
 from bluffsolve.games.auction.game import Auction
-from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.view import View
 from bluffsolve.games.payoffs import win_share
@@ -61,7 +60,8 @@ class TrainedPolicy(Search):
         return rng.choices(state.legal_actions(), self.mix(state).tolist())[0]
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
-        view, notes = read_situation(self.game.notation, situation, request.seed)
+        parsed = self.game.parse(situation, request.seed)
+        view, notes = parsed.view, parsed.notes
         default = TRAINED_SECONDS if self.training else UNTRAINED_SECONDS
         budget.tol, budget.max_seconds = request.tol or 0.0, request.max_seconds or default
         with budget.interruptible(), working(budget, "training") as workers:

@@ -7,9 +7,10 @@ import numpy as np
 from bluffsolve.analysis.advice import OWN_DEVIATION, Decision
 from bluffsolve.analysis.families.bidding_war.beliefs import Reader, chances_of, follow
 from bluffsolve.analysis.families.bidding_war.war_bluffs import count_bids
+from bluffsolve.games.bidding_war.parsing import parse
 from bluffsolve.games.bidding_war.present import Present
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.games.bidding_war.situation import Situation, read_situation
+from bluffsolve.games.bidding_war.situation import Situation
 from bluffsolve.solver.bidding_war.guesses import Guesses, Guessing
 from bluffsolve.solver.bidding_war.solve import BattleAnswer
 from bluffsolve.solver.bidding_war.war import War, WarKey, make_war, war_key
@@ -63,8 +64,7 @@ class BattlePolicy:
         return float(counts[1] / counts[0]) if counts[0] else None
 
     def decide(self, keywords: Mapping[str, object]) -> Decision:
-        situation = read_situation(self.rules, keywords)
-        assert isinstance(situation, Situation)
+        situation = parse(self.rules, keywords).battle
         if situation.war_cards:
             return self._wars[war_key(self.rules, *situation.shown)].decide(situation)
         return self._guess_play.decide(situation)
@@ -91,8 +91,7 @@ class GuessPolicy:
 
     def read_and_decide(self, keywords: Mapping[str, object]) -> Decision:
         """Decide as if this were the first battle, in which seat 0 guesses first."""
-        situation = read_situation(self.rules, keywords)
-        assert isinstance(situation, Situation)
+        situation = parse(self.rules, keywords).battle
         return self.decide(situation)
 
     def decide(self, situation: Situation) -> Decision:

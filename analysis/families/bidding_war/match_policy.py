@@ -16,7 +16,7 @@ from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.storage import store_match
-from bluffsolve.games.bidding_war.later import InMatch, read_in_match
+from bluffsolve.games.bidding_war.parsing import BiddingSituation, parse
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.standing import WAR, Standing, opening
 from bluffsolve.games.bidding_war.state import Battle
@@ -62,7 +62,7 @@ class MatchPolicy(Search):
         return self._solved(now, seen, 0, Budget(0, DEFAULT_SECONDS))[0]
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
-        found, stake = read_in_match(self.rules, situation), self.rules.stake
+        found, stake = parse(self.rules, situation), self.rules.stake
         budget.tol, budget.max_seconds = 0.0, request.max_seconds or DEFAULT_SECONDS
         if self.counting_bound is not None and (
             exact := self._in_endgame(found, request.seed, budget)
@@ -90,7 +90,7 @@ class MatchPolicy(Search):
             basis=None if self.counting_bound is None else basis,
         )
 
-    def _in_endgame(self, found: InMatch, seed: int, budget: Budget) -> Decision | None:
+    def _in_endgame(self, found: BiddingSituation, seed: int, budget: Budget) -> Decision | None:
         """Decide by the rest of the game, if it is short, the piles are known and time allows."""
         rules, present = self.rules, found.present
         if not present or found.standing.left > MAX_LEFT:
@@ -144,7 +144,9 @@ class MatchPolicy(Search):
         basis = f"{_INDEPENDENT}, with this war {done} for the cards that remain"
         return WarPolicy(self._from_deck, key, plans), basis
 
-    def _bid(self, found: InMatch, request: Request, budget: Budget) -> tuple[Decision, str]:
+    def _bid(
+        self, found: BiddingSituation, request: Request, budget: Budget
+    ) -> tuple[Decision, str]:
         rules, now, play, basis = self.rules, found.standing, self._war, _INDEPENDENT
         if counts := self.counting_bound is not None and now.left > 2:
             key = tuple(sorted(found.seen + found.battle.shown))

@@ -11,9 +11,10 @@ from bluffsolve.analysis.families.bidding_war.battle_policy import war_decision
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.search import Search
 from bluffsolve.analysis.text import percent
-from bluffsolve.games.bidding_war.present import Present, read_present
+from bluffsolve.games.bidding_war.parsing import parse
+from bluffsolve.games.bidding_war.present import Present, place_battle
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.games.bidding_war.state import Battle
+from bluffsolve.games.bidding_war.state import Battle, first_state
 from bluffsolve.games.errors import TooLargeError
 from bluffsolve.solver.bidding_war.endgame import WAR_TOL, Endgame, war_stakes
 from bluffsolve.solver.bidding_war.guess_round import make_guess_round, weighted_deals
@@ -45,7 +46,8 @@ class PresentBattlePolicy(Search):
         self._crowds: dict[tuple[Battle, tuple[int, ...]], NPlayerGuesses] = {}
 
     def search(self, situation: Mapping[str, object], request: Request, budget: Budget) -> Decision:
-        found = read_present(self.rules, situation)
+        parsed = parse(self.rules, situation)
+        found = parsed.present or place_battle(first_state(self.rules), parsed.battle)
         budget.max_seconds = request.max_seconds or DEFAULT_SECONDS
         with budget.interruptible():
             decision = (self._bid if found.war else self._guess)(found, request.seed, budget)

@@ -15,7 +15,7 @@ from bluffsolve.games.dream_poker.history import past_vetoes
 from bluffsolve.games.dream_poker.match import match_odds
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
-from bluffsolve.games.dream_poker.situation import Situation, read_situation
+from bluffsolve.games.dream_poker.situation import PokerSituation, read_situation
 from bluffsolve.games.dream_poker.state import Asking, Deciding
 from bluffsolve.games.payoffs import win_share
 from bluffsolve.solver.dream_poker.evaluation import Evaluation, Evaluator
@@ -73,7 +73,7 @@ def solve_bids(state: Deciding, evaluation: Evaluation) -> BidEquilibrium:
 
 
 def decide(
-    found: Situation, evaluation: Evaluation, solved: BidEquilibrium | None = None
+    found: PokerSituation, evaluation: Evaluation, solved: BidEquilibrium | None = None
 ) -> Decision:
     """Solve a decision, given what each of its `successors` is worth, and perhaps its bids."""
     state, rules = found.state, found.state.rules

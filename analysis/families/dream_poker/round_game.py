@@ -11,7 +11,7 @@ from bluffsolve.analysis.families.dream_poker.policy import decide, solve_bids, 
 from bluffsolve.games.base_state import BaseState
 from bluffsolve.games.dream_poker.history import replay
 from bluffsolve.games.dream_poker.position import Position
-from bluffsolve.games.dream_poker.situation import Situation
+from bluffsolve.games.dream_poker.situation import PokerSituation
 from bluffsolve.games.dream_poker.state import Asking, Deciding, Turning
 from bluffsolve.games.protocol import TERMINAL, Action, Game
 from bluffsolve.solver.dream_poker.evaluation import Evaluation
@@ -71,4 +71,8 @@ class RoundGame(Game):
     def decide(self, state: Deciding) -> Decision:
         seat = state.askers[0] if isinstance(state, Asking) else state.current_player()
         worths = np.array([self._worths[position] for position in successors(state)])
-        return decide(Situation(state, seat, (0, 0), ()), Evaluation(worths), self._bids)
+        return decide(
+            PokerSituation(seat=seat, history=state.history, state=state),
+            Evaluation(worths),
+            self._bids,
+        )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.toys import bidding_war
 
 import bluffsolve as bs
-from bluffsolve.games.bidding_war.later import read_in_match
+from bluffsolve.games.bidding_war.parsing import parse
 from bluffsolve.games.bidding_war.standing import after, final_payoff, opening, standings
 from bluffsolve.games.bidding_war.state import Dealing
 
@@ -35,7 +35,7 @@ def test_standings_and_histories_follow_the_states(seed, stack, battles, draws):
         if seat == bs.CHANCE:
             following = state.child(rng.choice(state.chance_outcomes())[0])
         else:
-            found = read_in_match(rules, {"history": state.information_state_string(seat)})
+            found = parse(rules, {"history": state.information_state_string(seat)})
             assert (found.seat, found.standing, now in listed) == (seat, now, True)
             following = state.child(rng.choice(state.legal_actions()))
         if following.battle.number > state.battle.number:

@@ -9,7 +9,6 @@ import bluffsolve as bs
 from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.families.bidding_war.present_policy import PresentBattlePolicy
 from bluffsolve.analysis.request import Request
-from bluffsolve.games.bidding_war.present import read_present
 from bluffsolve.solver.extensive.tree import compile_game
 
 
@@ -56,9 +55,9 @@ def test_every_history_of_random_games_is_read(params):
         for state, _, _ in play_game(game, players, rng, rng):
             if (seat := state.current_player()) >= 0:
                 history = state.information_state_string(seat)
-                found = read_present(game.rules, {"history": history})
+                found = game.parse({"history": history})
                 assert (found.seat, found.history) == (seat, history)
-                assert found.start.scores == state.battle.scores
+                assert found.present.start.scores == state.battle.scores
 
 
 def test_the_continuous_game_counts_the_cards_that_come_round():
