@@ -7,6 +7,7 @@ import random
 from collections import Counter
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,13 +30,32 @@ from bluffsolve.solver.runtime.workers import working
 
 Cards = tuple[int, ...]
 MAX_UNSEEN = 10  # with so few cards left, later battles are counted too, if there is time
-_MIN_GAMES, _MAX_GAMES = 4, 2000
+_MIN_MATCHES, _MAX_MATCHES = 4, 2000
+_BATTLES_AN_ITERATION = 10
+
+
+class CountingEffect(NamedTuple):
+    """What counting cards in later battles changed a first guesser's value by, in sampled matches.
+
+    Both arrays go by the cards left in a stack, and hold the whole match at 0.
+    """
+
+    shift: Floats  # the size of the mean change
+    margin: Floats  # the 95% sampling margin of that mean
+    matches: int
+
+    @property
+    def bound(self) -> Floats:
+        return self.shift + self.margin
 
 
 def counted_battle(
     rules: Rules, answer: MatchAnswer, now: Standing, seen: Cards, budget: Budget
 ) -> tuple[Guesses, bool]:
-    """Return the battle to solve, and whether the battles after it count cards too."""
+    """Return the battle to solve, and whether the battles after it count cards too.
+
+    They do if the budget lasts. An iteration solves ten of them.
+    """
     if len(rules.deck) - len(seen) <= MAX_UNSEEN:
         try:
             return _to_the_end(rules, answer, now, seen, budget), True
@@ -51,7 +71,7 @@ def _to_the_end(
 
     @cache
     def value(now: Standing, seen: Cards) -> float:
-        if budget.spent:
+        if not budget.allows(value.cache_info().misses // _BATTLES_AN_ITERATION):
             raise OutOfTimeError
         guesses = battle(now, seen)
         wars = guesses.each_war(answer.war.mean())
@@ -78,32 +98,33 @@ def _to_the_end(
 def measure_counting_bound(
     rules: Rules, answer: MatchAnswer, budget: Budget, seed: int
 ) -> tuple[Floats, int]:
-    """Bound, at 95%, what counting cards in later battles adds to a first guesser's value.
+    found = measure_counting(rules, answer, budget, seed)
+    return found.bound, found.matches
 
-    Seeded matches are played with each battle solved for its cards. A battle's value then differs
-    from the independent one, and these differences add up.
 
-    Returns:
-        The bound by cards left, with that for the whole match at 0; and the number of matches.
+def measure_counting(
+    rules: Rules, answer: MatchAnswer, budget: Budget, seed: int
+) -> CountingEffect:
+    """Play seeded matches with each battle solved for its cards. An iteration is one match.
+
+    A battle's value then differs from the one with independent draws, and the differences add up.
+    At least four matches are played.
     """
-    samples: dict[int, Floats] = {}
-    halt = np.zeros(1, dtype=np.bool_)
 
     def draw(number: int) -> Floats:
         return _differences(rules, answer, random.Random(f"{seed} {number}"))
 
     with working(budget, "counting cards") as workers:
-        samples |= enumerate(workers.map(draw, range(_MIN_GAMES)))
-        ignoring_tol = budget.part(-1.0, 1.0, budget.watcher)
-        gather(draw, samples, workers, ignoring_tol, halt, most=_MAX_GAMES)
-    games = stacked(samples)
-    counting_bound = np.full(games.shape[1], np.inf)
-    for left, column in enumerate(games.T):
-        if len(met := column[~np.isnan(column)]) > 1:
-            counting_bound[left] = abs(met.mean()) + margin_of(met)
-    return np.where(
-        np.isinf(counting_bound), counting_bound[np.isfinite(counting_bound)].max(), counting_bound
-    ), len(games)
+        samples = dict(enumerate(workers.map(draw, range(_MIN_MATCHES))))
+        ignoring_tol, halt = budget.part(-1.0, 1.0, budget.watcher), np.zeros(1, dtype=np.bool_)
+        gather(draw, samples, workers, ignoring_tol, halt, most=_MAX_MATCHES)
+    columns = [column[~np.isnan(column)] for column in stacked(samples).T]
+    parts = {
+        left: (abs(met.mean()), margin_of(met)) for left, met in enumerate(columns) if len(met) > 1
+    }
+    widest = max(parts.values(), key=sum)  # stands in for a stack that the matches seldom met
+    shift, margin = np.array([parts.get(left, widest) for left in range(len(columns))]).T
+    return CountingEffect(shift, margin, len(samples))
 
 
 def _differences(rules: Rules, answer: MatchAnswer, rng: random.Random) -> Floats:

@@ -4,47 +4,42 @@ No war then has a battle after it, so each has two outcomes, and the bounds carr
 is solved only once the strategies above it would fight it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
 from bluffsolve.games.bidding_war.rules import closest
 from bluffsolve.games.bidding_war.state import Arming, Battle, Bidding, Dealing, Over, Phase
+from bluffsolve.solver.bidding_war import war_subgame
 from bluffsolve.solver.bidding_war.guesses import Guesses
-from bluffsolve.solver.bidding_war.war_subgame import WarSubgame, solve_war_subgame, war_at
+from bluffsolve.solver.bidding_war.war_subgame import WarCache, work_key
 from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.bounds import ordered_bounds
 from bluffsolve.solver.runtime.budget import Budget, OutOfTimeError
 
 MAX_LEFT = 3
-WAR_TOL = 0.01  # of a win, for a war that is too large for the LP
+WAR_TOL = war_subgame.WAR_TOL
 _NO_GAP = 1e-11
-_REMEMBERED = 500
+_MAX_REMEMBERED = 100_000
 
 
 class Ending(NamedTuple):
+    """A battle near the end of a match, with all that follows it valued."""
+
     sides: list[Guesses]  # with the least that each outcome is worth to the first guesser; the most
     bounds: Floats  # on the first guesser's value, without the stake
 
 
 class Endgame:
-    """Remembers what it has solved, so that a later question goes on from there."""
+    """Solves last battles, and remembers them so that a later question goes on from there."""
 
     def __init__(self) -> None:
-        self._fights: dict[tuple[object, ...], WarSubgame] = {}
-        self._values: dict[Battle, Floats] = {}
-
-    def fight(self, state: Arming, budget: Budget, seed: int) -> WarSubgame:
-        """Return a solved war. One that the budget cut short is not remembered."""
-        key = state.battle.table, state.fighters
-        if key in self._fights:
-            return self._fights[key]
-        found = solve_war_subgame(war_at(state), budget.part(WAR_TOL, 1.0, budget.watcher), seed)
-        if not budget.spent:
-            self._fights = self._fights if len(self._fights) < _REMEMBERED else {}
-            self._fights[key] = found
-        return found
+        self.wars = WarCache()
+        self.fight = self.wars.solve
+        self._values: LRUCache[Hashable, Floats] = LRUCache(_MAX_REMEMBERED)
 
     def battle(self, start: Battle, budget: Budget, seed: int, every_war: bool = True) -> Ending:
         """Raises `OutOfTimeError` if the budget ends first."""
@@ -59,20 +54,21 @@ class Endgame:
                 stakes[:, outcome, :, a, b] = np.sort(war_stakes(state))[:, None] / rules.stake
             else:
                 stakes[:, outcome, lost, a, b] = self._worth(state, first, budget, seed)
-        due = list(wars) * every_war
+        due = list(wars) if every_war else []
         while True:
             for a, b in due:
                 won, lost_ = war_stakes(state := wars.pop((a, b))) / rules.stake
-                chances = (1 + np.array(self.fight(state, budget, seed).bounds)) / 2
+                chances = (1 + np.array(self.wars.solve(state, budget, seed).bounds)) / 2
                 stakes[:, 2, :, a, b] = (lost_ + chances * (won - lost_))[:, None]
-                _keep_time(budget)
+                _check_time(budget)
             sides, none = [plain.for_stakes(side) for side in stakes], plain.each_war(0.0)
             plays = [side.solve(seat, none) for seat, side in enumerate(sides)]
-            bounds = np.array([sides[seat].bound(seat, plays[seat], none) for seat in range(2)])
+            low, high = (sides[seat].bound(seat, plays[seat], none) for seat in range(2))
+            bounds = np.array(ordered_bounds(low, high, max(side.scale for side in sides)))
             fought = plain.ties(plays[1].first, plays[0].second)
             due = [cards for cards in wars if fought[cards] > _NO_GAP]
             if not due or np.ptp(bounds) < _NO_GAP:
-                return Ending(sides, np.sort(bounds))
+                return Ending(sides, bounds)
 
     def _worth(self, state: Phase, seat: int, budget: Budget, seed: int) -> Floats:
         """Return the least and the most that a seat wins from the end of a battle's guesses."""
@@ -83,10 +79,11 @@ class Endgame:
             cards, chances = zip(*state.chance_outcomes(), strict=True)
             worths = [self._worth(state.child(card), seat, budget, seed) for card in cards]
             return np.asarray(np.dot(chances, worths))
-        if start not in self._values:
-            _keep_time(budget)
-            self._values[start] = self.battle(start, budget, seed, every_war=False).bounds
-        return -self._values[start][::-1]
+        key = start, work_key(budget, seed)
+        if key not in self._values:
+            _check_time(budget)
+            self._values[key] = self.battle(start, budget, seed, every_war=False).bounds
+        return -self._values[key][::-1]
 
 
 def war_stakes(state: Arming, seat: int | None = None) -> Floats:
@@ -98,7 +95,7 @@ def war_stakes(state: Arming, seat: int | None = None) -> Floats:
     return np.array([pay(drawn.won_by(winner).battle.scores)[seat] for winner in state.fighters])
 
 
-def _keep_time(budget: Budget) -> None:
+def _check_time(budget: Budget) -> None:
     if budget.spent:
         raise OutOfTimeError
 
@@ -109,8 +106,8 @@ def _outcomes(start: Battle, plain: Guesses) -> Iterator[tuple[tuple[int, int], 
     pairs = [(g, h) for g, h in product(rules.guesses, repeat=2) if abs(g - h) > 1]
     for a, b in np.argwhere(plain.deals).tolist():
         state: Phase = Dealing(start, ())
-        for card in [values[a], values[b]][:: 1 - 2 * start.seat_at(0)]:
-            state = state.child(card)
+        for card in (b, a) if start.seat_at(0) else (a, b):
+            state = state.child(values[card])
         total, ways = values[a] + values[b], {}
         for pair in pairs:
             winner, *tied = closest(pair, total)

@@ -80,7 +80,7 @@ def improve(
     war: War,
     owner: int,
     *,
-    most_nodes: int,
+    max_nodes: int,
     gap: float,
     rng: np.random.Generator,
     stopped: Callable[[], bool],
@@ -92,7 +92,7 @@ def improve(
     """
     level, widened = plan.level + 1, plan.widened
     cfr = VectorCfr(war, owner, min(TREMBLE, 3 * gap**2))
-    nodes, tree, rounds = min(nodes_at(war, level, owner), most_nodes), plan.tree, ROUNDS
+    nodes, tree, rounds = min(nodes_at(war, level, owner), max_nodes), plan.tree, ROUNDS
     strategy = cfr.strategy(tree, plan.weights)
     ceiling = cfr.best_values(tree, owner, cfr.reach(tree, strategy, 1 - owner))[0].sum()
     stalled = len(tree) < nodes / 4 or (level > 4 and ceiling - plan.security_level < gap / 12)

@@ -16,6 +16,7 @@ from bluffsolve.solver.runtime.rng import pick
 
 OFF_TREE = -1
 FEW_VISITS = 100
+MAX_LISTED_PLACES = 3  # with more still to guess, an EV samples their guesses
 _SELDOM = 8  # a guess that no card makes is tried once in so many visits
 _WALKS_TO_GROW = 30
 _SLIPS = 0.3  # the share of deals in which one player guesses at random, so that replies are learnt
@@ -270,7 +271,7 @@ def guess_values(
             at += 1
             reaches[at], line[at] = reach, -1
             mix_at(guess_round, tree, 1, nodes[at], line, at, deal[at], helds[at], mixes[at])
-            if players - place > 3:
+            if players - place > MAX_LISTED_PLACES:
                 drawn = pick(mixes[at], guess_round.guesses, dice[number, at])
                 mixes[at], mixes[at, drawn] = 0.0, 1.0
     return values

@@ -64,6 +64,7 @@ class Guesses:
     def _set_stakes(self, stakes: Floats) -> None:
         plain, exact, self._war = stakes.reshape(3, 2, *(stakes.shape[2:] or (1, 1)), 1, 1)
         won, lost = (np.where(self._exact, exact[side], plain[side]) for side in range(2))
+        self.scale = float(np.abs(stakes).max())
         self._decided = np.where(self._lost, lost, won)
 
     def each_war(self, value: float) -> Floats:

@@ -21,6 +21,7 @@ from bluffsolve.solver.bidding_war.guesses import Guesses, Guessing
 from bluffsolve.solver.bidding_war.solve import WarMethod, solve_war
 from bluffsolve.solver.bidding_war.wars import Plans, war_bounds
 from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.bounds import ordered_bounds
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.workers import working
 
@@ -31,6 +32,8 @@ _WARS_A_CARD = 0.15  # a guess at how many are fought, to set the war's first to
 
 @dataclass(frozen=True, kw_only=True)
 class MatchAnswer:
+    """The plans for the war, and the bounds of every standing."""
+
     plans: Plans
     bounds: Bounds
 
@@ -52,7 +55,7 @@ def stakes_of(rules: Rules, bounds: Bounds, now: Standing) -> Floats:
         later = after(rules, now, outcome, not lost)
         low, high = (final_payoff(rules, later),) * 2 if later.is_over else bounds[later]
         stakes[:, outcome, lost] = -high, -low
-    # A war's guarantee bounds the chance of a win, so a win must not count for less than a loss.
+    # A security level bounds the chance to win a war, so a win must not count for less than a loss.
     stakes[0, WAR, 1], stakes[1, WAR, 0] = stakes[0, WAR].min(), stakes[1, WAR].max()
     return stakes
 
@@ -60,7 +63,11 @@ def stakes_of(rules: Rules, bounds: Bounds, now: Standing) -> Floats:
 def solve_match(
     rules: Rules, method: WarMethod, budget: Budget, seed: int, start: MatchAnswer | None
 ) -> MatchAnswer:
-    """Solve the war and then the standings, and again more finely while there is time."""
+    """Solve the war and then the standings, and again more finely while the budget lasts.
+
+    An iteration is one such pass. Each pass gives the war as many iterations of its own, and a
+    pass whose war runs out of them is the last.
+    """
     battle, tol = one_battle(rules), budget.tol / rules.stake
     worth = (rules.stack or 0) * _WARS_A_CARD if rules.payoff == "cards" else 0.3
     best, war_tol, plans = start, 2 * tol / worth, dict(start.plans) if start else {}
@@ -68,6 +75,7 @@ def solve_match(
     def gap(answer: MatchAnswer) -> float:
         return float(np.ptp(answer.bounds[opening(rules)]))
 
+    passes = 0
     while True:
         part = budget.part(war_tol, _WAR_SHARE, budget.watcher)
         part.trace = []  # a war's gap is not the match's
@@ -77,9 +85,11 @@ def solve_match(
         best = best if best and gap(best) <= gap(found) else found
         budget.report("battles", rules.stake * gap(best))
         hopeless = plans == before or budget.remaining < 2 * (budget.seconds - began)
-        if gap(best) <= tol or hopeless or budget.spent:
+        passes, war_gap = passes + 1, battle.war_worth * float(np.ptp(found.war))
+        ran_out = budget.repeatable and war_gap > war_tol
+        if gap(best) <= tol or hopeless or ran_out or not budget.allows(passes):
             return best
-        war_tol = 0.8 * battle.war_worth * float(np.ptp(found.war)) * tol / gap(found)
+        war_tol = 0.8 * war_gap * tol / gap(found)
 
 
 def _induct(rules: Rules, plans: Plans, budget: Budget) -> MatchAnswer:
@@ -101,10 +111,11 @@ def _induct(rules: Rules, plans: Plans, budget: Budget) -> MatchAnswer:
     with working(budget, "battles") as workers:
         for level in standings(rules):
             stakes = [stakes_of(rules, answer.bounds, now) for now in level]
+            scale = float(np.abs(stakes).max(initial=1.0))
 
             def job(seat: int, stakes: list[Floats] = stakes) -> list[float]:
                 return [security_level(seat, both[seat]) for both in stakes]
 
             for now, low, high in zip(level, *workers.map(job, range(2)), strict=True):
-                answer.bounds[now] = min(low, high), high
+                answer.bounds[now] = ordered_bounds(low, high, scale)
     return answer

@@ -1,7 +1,9 @@
 """Solves the wars, then the battle above them, and spends more work where the gap comes from.
 
 Seat 0 plans its guesses with what it is sure to win in each war, and seat 1 with the most that it
-can lose. Each seat's whole strategy then has a guarantee, and the two bound the battle's value.
+can lose. Each seat's whole strategy then has a security level, and the two bound the value.
+
+An iteration of the budget is a round of growth, or in a complete tree an iteration of CFR.
 """
 
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.solver.bidding_war.guesses import Guesses, Guessing
 from bluffsolve.solver.bidding_war.war import War, WarKey, make_war
 from bluffsolve.solver.bidding_war.wars import Plans, Wars, war_bounds
+from bluffsolve.solver.runtime.bounds import ordered_bounds
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.workers import working
 
@@ -22,6 +25,8 @@ _UNFOUGHT_SHARE = 0.15  # of the attention goes to all wars alike
 
 
 class WarMethod(NamedTuple):
+    """How wars are solved."""
+
     name: str
     grown: bool  # in trees that grow, or else in the complete tree
     fall_back: bool  # where the LP gives no answer, answer by DCFR
@@ -29,6 +34,8 @@ class WarMethod(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class BattleAnswer:
+    """Both seats' strategies for one battle, and the bounds that they certify."""
+
     guessing: tuple[Guessing, Guessing]  # by seat
     plans: Plans
     bounds: tuple[float, float]  # on seat 0's value, with the stake
@@ -62,7 +69,7 @@ def solve_battle(
             return BattleAnswer(
                 guessing=(first, second),
                 plans=dict(wars.plans),
-                bounds=(min(low, high), high),
+                bounds=ordered_bounds(low, high, rules.stake * guesses.scale),
                 method=name,
             )
 
@@ -72,7 +79,7 @@ def solve_battle(
         before = budget.seconds
         best = answer(method.name)
         budget.max_seconds -= budget.seconds - before  # leave time to solve the guesses once more
-        while best.gap > budget.tol and not budget.spent:
+        while best.gap > budget.tol and wars.may_go_on:
             budget.report(workers.stage, best.gap)
             # The gap is at most each war's, times its chance between these two strategies.
             chances = guesses.war_chances(best.guessing[1].first, best.guessing[0].second)
@@ -88,7 +95,7 @@ def solve_battle(
 
         workers.stage = "rarely fought wars"
         budget.report(workers.stage, best.gap)
-        while not budget.spent and wars.improve(dict.fromkeys(filter(is_rough, keys), 1.0)):
+        while wars.may_go_on and wars.improve(dict.fromkeys(filter(is_rough, keys), 1.0)):
             pass
         return best if wars.plans == best.plans else answer(method.name)
 
@@ -121,7 +128,7 @@ def solve_alone(
             wars.solve_completely(method.name, budget.tol / worth, method.fall_back)
             return wars.plans
         wars.begin()
-        while (gap := worth * wars.gap(key)) > budget.tol and not budget.spent:
+        while (gap := worth * wars.gap(key)) > budget.tol and wars.may_go_on:
             budget.report(workers.stage, gap)
             if not wars.improve({key: 1.0}):
                 break

@@ -12,6 +12,7 @@ from bluffsolve.solver.bidding_war.complete import solve_complete
 from bluffsolve.solver.bidding_war.plan import WarPlan
 from bluffsolve.solver.bidding_war.war import War, WarKey
 from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.bounds import ordered_bounds
 from bluffsolve.solver.runtime.workers import THREADS, Workers
 
 Side = tuple[WarKey, int]
@@ -25,20 +26,30 @@ _BATCH_SHARE = 0.25  # of what one more level of every plan would cost
 
 def war_bounds(plans: Plans, keys: Iterable[WarKey]) -> Floats:
     """Return (2, wars): the least and the most that each war is worth to its opener."""
-    return np.array(
-        [[plans[key, 0].security_level, -plans[key, 1].security_level] for key in keys]
-    ).T
+    return np.array([_bounds(plans, key) for key in keys]).T
+
+
+def _bounds(plans: Plans, key: WarKey) -> tuple[float, float]:
+    return ordered_bounds(plans[key, 0].security_level, -plans[key, 1].security_level, 1.0)
 
 
 @dataclass
 class Wars:
+    """Some wars and their plans, which it improves in rounds."""
+
     wars: dict[WarKey, War]
     plans: Plans
     workers: Workers
     seed: int
+    rounds: float = 0.0  # done so far. One on larger trees counts as several, by its cost.
 
     def gap(self, key: WarKey) -> float:
-        return -self.plans[key, 0].security_level - self.plans[key, 1].security_level
+        low, high = _bounds(self.plans, key)
+        return high - low
+
+    @property
+    def may_go_on(self) -> bool:
+        return self.workers.budget.allows(self.rounds)
 
     def _stopped(self) -> bool:
         return self.workers.budget.spent
@@ -91,7 +102,7 @@ class Wars:
             self.plans |= plans
 
     def improve(self, attention: Mapping[WarKey, float]) -> bool:
-        """Do the next batch of work where it gains most for its cost. Say whether any was left.
+        """Do a round of growth where it gains most for its cost. Say whether any work was left.
 
         Args:
             attention: the wars to work on, and how much the gap of each matters.
@@ -102,12 +113,12 @@ class Wars:
             if side[0] in attention and plan.level < growth.LAST_LEVEL
         }
         batch: list[Side] = []
-        allowance = _BATCH_SHARE * sum(costs.values())
+        room = _BATCH_SHARE * sum(costs.values())
         for side in sorted(costs, key=lambda s: -attention[s[0]] * self.gap(s[0]) / costs[s]):
-            if allowance <= 0 and len(batch) >= 8:
+            if room <= 0 and len(batch) >= 8:
                 break
             batch.append(side)
-            allowance -= costs[side]
+            room -= costs[side]
         batch.sort(key=lambda side: -costs[side] * (1 + side[1] / 2))  # so the threads end together
         full = sum(plan.weights.nbytes for plan in self.plans.values()) > MAX_STORED_BYTES
 
@@ -119,11 +130,12 @@ class Wars:
                 plan,
                 self.wars[key],
                 owner,
-                most_nodes=len(plan.tree) if full else growth.MAX_NODES,
+                max_nodes=len(plan.tree) if full else growth.MAX_NODES,
                 gap=self.gap(key),
                 rng=np.random.default_rng([self.seed, owner, plan.level, *key]),
                 stopped=self._stopped,
             )
 
         self.plans |= dict(zip(batch, self.workers.map(job, batch), strict=True))
+        self.rounds += sum(costs[side] / growth.cost_of(0) / len(batch) for side in batch)
         return bool(batch)

@@ -11,6 +11,7 @@ from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.solver.dream_poker.tables import make_tables
 from bluffsolve.solver.normal_form.n_player import solve_stage, solve_zero_sum
 from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.bounds import ordered_bounds
 
 # Each seat's value under the profile, and then each seat's value if its side alone best-responds.
 Worth = Sequence[float]
@@ -18,7 +19,10 @@ _TIE = 1e-11
 
 
 def nash_conv_of(rules: Rules, worth: Worth) -> float:
-    return sum(max(worth[rules.players + side[0]] - worth[side[0]], 0.0) for side in rules.sides)
+    """Return what the sides gain by best responses. None can do worse than the profile."""
+    responses = worth[rules.players :]
+    pairs = [ordered_bounds(worth[seat], responses[seat], 1.0) for seat, *_ in rules.sides]
+    return sum(best - value for value, best in pairs)
 
 
 class BidEquilibrium(NamedTuple):

@@ -8,6 +8,7 @@ from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.solver.runtime.workers import THREADS
 
+NOMINAL_THREADS = 2
 # Seconds on one core for each position that is reached in the last round.
 _KERNEL_PACE, _PYTHON_PACE, _NEW_HANDS_PACE = 3e-7, 2e-5, 2e-3
 
@@ -37,10 +38,15 @@ def seconds_ahead(rules: Rules, position: Position, groups: int | None = None) -
     return (hands + positions_ahead(rules, position) * _PYTHON_PACE) * branches
 
 
-def induction_seconds(rules: Rules, positions: Sequence[Position]) -> float:
-    """Predict the time on this machine. Positions that follow one card share much of it."""
+def induction_seconds(
+    rules: Rules, positions: Sequence[Position], *, repeatable: bool = False
+) -> float:
+    """Predict the time on this machine, or if the choice must be repeatable, on two cores."""
     seconds = sum(seconds_ahead(rules, position) for position in positions)
-    return seconds / 3 / THREADS if rules.players == 2 else seconds
+    if rules.players > 2:
+        return seconds
+    # Positions that follow one card share about two thirds of their work.
+    return seconds / 3 / (NOMINAL_THREADS if repeatable else THREADS)
 
 
 def count_deals(rules: Rules) -> int:

@@ -57,7 +57,12 @@ class Budget:
     def counts_work(self) -> bool:
         return self.max_iterations < math.inf
 
-    def allows(self, done: int) -> bool:
+    @property
+    def repeatable(self) -> bool:
+        """Whether work is the only limit, so that no choice may depend on the clock or threads."""
+        return self.counts_work and self.max_seconds == math.inf
+
+    def allows(self, done: float) -> bool:
         """Say whether a loop that has done so many iterations may do another."""
         return done < self.max_iterations and not self.spent
 

@@ -1,6 +1,6 @@
-"""Draws samples on all cores until their mean is good enough, or the budget is spent."""
+"""95% margins of sampled means, and the loop that draws samples on all cores."""
 
-import time
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -8,28 +8,78 @@ import numpy as np
 
 from bluffsolve.solver.runtime.arrays import Flags, Floats
 from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.workers import THREADS, Workers
+from bluffsolve.solver.runtime.workers import Workers
 
 CONFIDENCE = 0.95
-_TRUSTED, _TRUSTED_IF_EQUAL = 8, 200  # fewer samples never end the drawing
-_BATCH_SECONDS = 0.5
+MIN_SAMPLES = 2  # for a margin
+_MIN_BATCH, _MAX_BATCH = 8, 1024
+_TRUSTED_IF_EQUAL = 200  # fewer samples that are all equal never end the drawing
 
 
-def margin_of(samples: Floats) -> float:
-    """Return the widest of the 95% intervals for the means over the first axis, by Student's t."""
-    from scipy.special import stdtrit
+def margins_of(samples: Floats, width: float | None = None) -> Floats:
+    """Return the 95% margin of each mean over the first axis.
 
-    spread = float(samples.std(0, ddof=1).max() / np.sqrt(len(samples)))
-    return spread * float(stdtrit(len(samples) - 1, (1 + CONFIDENCE) / 2))
+    Args:
+        width: of the range that a sample lies in. With it, the margin also covers an outcome that
+            is too rare to have been drawn. Without it, the margin is Student's, which suits
+            samples that are themselves means.
+    """
+    count, variance = len(samples), samples.var(0)
+    if width is None:
+        if count < MIN_SAMPLES:
+            return np.full_like(variance, np.inf)
+        return np.asarray(_student(count) * np.sqrt(variance / (count - 1)))
+    mean, low, high = samples.mean(0), samples.min(0), samples.max(0)
+    distance = np.maximum(width, high - low) - np.minimum(mean - low, high - mean)
+    return _score_margin(variance, distance, count)
+
+
+def margin_of(samples: Floats, width: float | None = None) -> float:
+    """Return the widest of `margins_of`."""
+    return float(margins_of(samples, width).max())
+
+
+def loss_margins(samples: Floats) -> Floats:
+    """Return the 95% margin of each column's loss against the best column, from paired rows."""
+    return margins_of(samples[:, [samples.mean(0).argmax()]] - samples)
 
 
 def ratio_of(tallies: Sequence[Counter[str]], part: str, whole: str) -> tuple[float, float] | None:
-    """Return one count over another, with its margin. Games are independent, and moves are not."""
-    above, below = (np.array([tally[key] for tally in tallies]) for key in (part, whole))
-    if not below.any():
+    """Return one count over another with its 95% margin, or None if too few games have a case.
+
+    Games are independent, and the moves of one game are not. If `part` never exceeds `whole`, the
+    ratio is a share, and its margin is honest even if none or all of the cases were seen.
+    """
+    counts = [(tally[part], tally[whole]) for tally in tallies if tally[whole]]
+    if not counts:
         return None
-    ratio = float(above.sum() / below.sum())
-    return ratio, float(1.96 * np.linalg.norm(above - ratio * below) / below.sum())
+    above, below = np.array(counts, dtype=np.float64).T
+    ratio = sum(tally[part] for tally in tallies) / float(below.sum())
+    residuals = (above - ratio * below) / below.mean()
+    if ((above >= 0) & (above <= below)).all():
+        weight = (below**2).mean() / below.mean() ** 2  # of the game that a random case lies in
+        distance = np.array(weight * max(ratio, 1 - ratio))
+        return ratio, min(float(_score_margin(residuals.var(), distance, len(counts))), 1.0)
+    return (ratio, margin_of(residuals)) if len(counts) >= MIN_SAMPLES else None
+
+
+def _student(count: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
+
+
+def _score_margin(variance: Floats, distance: Floats, count: int) -> Floats:
+    """Return the longer arm of Wilson's score interval, widened from two outcomes to any number.
+
+    If an unseen outcome at `distance` from the mean moves the mean by m, the variance becomes
+    v(m) = variance + m (distance - variance / distance) - m^2. The margin solves n m^2 = t^2 v(m).
+    """
+    if count < MIN_SAMPLES:
+        return np.asarray(distance)
+    share = 1 / (1 + count / _student(count) ** 2)
+    half = share * (distance - variance / np.maximum(distance, 1e-300)) / 2
+    return np.asarray(half + np.sqrt(half**2 + share * variance))
 
 
 def stacked(found: dict[int, Floats]) -> Floats:
@@ -44,24 +94,26 @@ def gather(
     halt: Flags,
     *,
     allowance: float = 0.0,
-    most: float = np.inf,
+    most: float = math.inf,
 ) -> None:
-    """Add the next samples to `found`, by number, until `half_width + allowance` is within tol."""
+    """Add numbered samples to `found`, until their margin plus `allowance` is within tol.
+
+    An iteration is one sample, but a budget always allows two. The margin is looked at after fixed
+    counts of samples, so where the drawing stops depends neither on speed nor on the threads.
+    """
 
     def keep(number: int) -> None:
         sample = draw(number)
         if not halt[0]:  # a kernel that was halted returns nonsense
             found[number] = sample
 
-    batch = 2 * THREADS
+    most = min(most, max(budget.max_iterations, MIN_SAMPLES))
     while len(found) < most and not budget.spent:
-        numbers, start = range(len(found), int(min(len(found) + batch, most))), time.perf_counter()
+        batch = min(_MIN_BATCH * (1 + len(found) // 32), _MAX_BATCH)
+        numbers = range(len(found), int(min(len(found) + batch, most)))
         if workers.map_until(keep, numbers, budget, halt) is None:
             break
-        if time.perf_counter() - start < _BATCH_SECONDS:
-            batch *= 2
-        if len(found) >= _TRUSTED:
-            margin = margin_of(stacked(found))
-            budget.report(workers.stage, margin + allowance)
-            if margin + allowance <= budget.tol and (margin or len(found) >= _TRUSTED_IF_EQUAL):
-                break
+        margin = margin_of(stacked(found))
+        budget.report(workers.stage, margin + allowance)
+        if margin + allowance <= budget.tol and (margin or len(found) >= _TRUSTED_IF_EQUAL):
+            break
