@@ -1,51 +1,84 @@
 """Finds a game by its name or its file."""
 
 import os
+import sys
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
 
-from bluffsolve.games.bidding_war import BiddingWar
-from bluffsolve.games.cabernet import Cabernet
-from bluffsolve.games.dream_poker import DreamPoker
-from bluffsolve.games.efg import matrix
+import numpy as np
+
+from bluffsolve.analysis.families.efg.summary import small_matrix
+from bluffsolve.analysis.families.registry import GAMES
+from bluffsolve.games.efg import matrix_file
 from bluffsolve.games.efg.game import MAX_BYTES, EfgGame
+from bluffsolve.games.efg.matrix import matrix_of
+from bluffsolve.games.efg.strategic import read_nfg
 from bluffsolve.games.errors import FileError, ParameterError, short_repr, unknown
-from bluffsolve.games.felix import Felix
 from bluffsolve.games.protocol import Game
 from bluffsolve.games.text_files import read_text
 from bluffsolve.games.values import canonical
 
-GAMES = {game.name: game for game in (BiddingWar, DreamPoker, Cabernet, Felix)}
 OPENSPIEL = "openspiel:"
 MAX_TOML_BYTES = 1_000_000
 MATRIX_FILES = (".csv", ".tsv", ".txt")
-GAME_FILES = (".toml", ".efg", *MATRIX_FILES)
+GAME_FILES = (".toml", ".efg", ".nfg", *MATRIX_FILES)
 
 
-def load_game(name: str | os.PathLike[str] | Iterable[Any], /, **params: object) -> Game:
-    """Make a game of a name, an `openspiel:` name, a TOML, .efg or CSV file, or a payoff matrix.
+def load_game(name: Any, /, **params: object) -> Game:
+    """Make a game of a name, a file (TOML, .efg, .nfg, CSV), payoffs or a `pyspiel.Game`.
 
     A parameter may be a Python value or text, as on the command line. It overrides a TOML file's.
     """
-    words = os.fspath(name).strip() if isinstance(name, str | os.PathLike) else None
-    if words is None or words.lower().endswith(GAME_FILES[1:]):
+    if not isinstance(name, str | os.PathLike):
+        pyspiel = sys.modules.get("pyspiel")
+        if pyspiel and isinstance(name, pyspiel.Game):
+            return _from_openspiel(name, params)
+        return _with_notes_told(matrix_of(name, **params))
+    words = os.fsdecode(name).strip()
+    if words.lower().endswith(MATRIX_FILES):
+        text = read_text(Path(words).expanduser(), matrix_file.MAX_BYTES)
+        return _with_notes_told(matrix_file.read_matrix(text, words, **params))
+    if words.lower().endswith((".efg", ".nfg")):
         if params:
-            raise ParameterError(
-                f"A matrix or an .efg file has no parameters. Leave out {min(params)}."
-            )
-        if words is None:
-            return matrix.matrix_of(name)
-        if words.lower().endswith(MATRIX_FILES):
-            return matrix.read_matrix(read_text(Path(words).expanduser(), matrix.MAX_BYTES), words)
-        return EfgGame(read_text(Path(words).expanduser(), MAX_BYTES), words)
+            raise ParameterError(f"A Gambit file has no parameters. Leave out {min(params)}.")
+        text = read_text(Path(words).expanduser(), MAX_BYTES)
+        return read_nfg(text, words) if words.lower().endswith(".nfg") else EfgGame(text, words)
     if words.lower().endswith(".toml"):
         words, stated = _read_toml(Path(words).expanduser())
         overridden = set(map(canonical, params))
         params = {key: v for key, v in stated.items() if canonical(key) not in overridden} | params
     return named_game(words, params)
+
+
+def _with_notes_told(game: EfgGame) -> EfgGame:
+    """Print how a matrix was read, unless its solution will show that."""
+    if game.notes and not small_matrix(game):
+        print(*game.notes, sep="\n", file=sys.stderr)
+    return game
+
+
+def _from_openspiel(native: Any, params: dict[str, object]) -> Game:
+    """Load the game again by its name, as a saved solution or a worker must."""
+    try:
+        game = named_game(OPENSPIEL + str(native), {})
+    except ParameterError:
+        game = None
+    again = getattr(game, "native", None)
+    if again is None or _outline(again) != _outline(native):
+        raise ParameterError(
+            f"OpenSpiel cannot make {short_repr(str(native))} again from its name. Register the "
+            "game with pyspiel.register_game, or give its payoffs or its .efg or .nfg file."
+        )
+    return named_game(OPENSPIEL + str(native), params)
+
+
+def _outline(native: Any) -> tuple[object, ...]:
+    """Return what tells an OpenSpiel game from another that goes by the same name."""
+    tables = [getattr(native, name, list)() for name in ("row_utilities", "col_utilities")]
+    sizes = native.num_players(), native.num_distinct_actions(), native.max_game_length()
+    return sizes, native.min_utility(), native.max_utility(), np.array(tables).tolist()
 
 
 def is_game_name(words: str) -> bool:
@@ -82,5 +115,5 @@ def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
         raise FileError(f"{path} is not valid TOML: {error}. Correct it there.") from None
     keys = [key for key in stated if canonical(key) == "game"]
     if len(keys) != 1 or not isinstance(stated[keys[0]], str):
-        raise FileError(f'{path} must name its game once, in a line such as game = "bidding_war".')
+        raise FileError(f'{path} must name its game once, in a line such as game = "NAME".')
     return stated.pop(keys[0]).strip(), stated

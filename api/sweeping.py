@@ -2,28 +2,31 @@
 
 import hashlib
 import json
-import math
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import nullcontext
 from functools import lru_cache, partial
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from bluffsolve import front
+from bluffsolve.analysis.families.registry import GAMES
 from bluffsolve.analysis.io.archive import read_archive
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.sweeps.executors import executing
 from bluffsolve.analysis.sweeps.journal import Journal
+from bluffsolve.analysis.sweeps.positions import note_names, read_positions
 from bluffsolve.catalogue import is_saved_solution, load_game
 from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr
 from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
 
 MAX_POINTS = 100_000
+_RESULTS = {"seat", "action", "mix", "ev", "quality", "error", "basis", "failure"}
 Row = dict[str, Any]
 Maker = str | os.PathLike[str] | Callable[..., Game]
 
@@ -31,7 +34,7 @@ Maker = str | os.PathLike[str] | Callable[..., Game]
 def sweep(
     game: Maker,
     grid: Mapping[str, Iterable[object]] | None = None,
-    positions: Iterable[Mapping[str, object]] | None = None,
+    positions: Iterable[Mapping[str, object]] | str | os.PathLike[str] | None = None,
     *,
     params: Mapping[str, object] | None = None,
     executor: Executor | None = None,
@@ -47,63 +50,103 @@ def sweep(
     Args:
         game: what `load_game` takes, a saved solution, or a class of your own.
         grid: values by parameter. Each combination is a point, with `params` fixed.
-        positions: keywords of `recommend`. Each is asked at each point, in place of a solve.
+        positions: keywords of `recommend`, or a file of them. Each is asked at each point, in
+            place of a solve. Other names are notes, which are copied into the rows.
         executor: by default, a local process for each core.
         checkpoint: a file that keeps finished points. They are not worked out again.
     """
     request = Request.read(method, tol, max_seconds, seed)
-    points, jobs = _points(grid, positions, params or {}), dict[str, Sequence[Any]]()
-    rows: list[tuple[Row, str, BluffsolveError | None]] = []
+    fixed, points = {**(params or {})}, _points(grid or {}, params or {})
     make = game if callable(game) else partial(load_game, game)
-    source = _saved(game, bool(grid or params), positions is not None)
-    for varied, asked in points:
-        stated, refusal = {**(params or {}), **varied}, None
-        try:
-            subject = source or make(**stated)
-        except BluffsolveError as error:
-            refusal = error
-        for position in asked:
-            key = "" if refusal else _key(subject, stated, position, request)
-            rows.append((varied | (position or {}), key, refusal))
-            jobs |= {key: (subject, position, request)} if key else {}
-    if not jobs and (refusal := rows[0][2]):
-        raise refusal
+    saved = _saved(game, bool(grid or params), positions is not None)
+    subjects = [saved or _made(make, fixed | varied) for varied in points]
+    if all(isinstance(subject, BluffsolveError) for subject in subjects):
+        raise subjects[0]
+    asked = [(None, {})] if positions is None else _positions(positions, subjects)
+    jobs: dict[str, Sequence[Any]] = {}
+    rows: list[tuple[Row, Row, str, BluffsolveError | None]] = []
+    for (varied, subject), (position, notes) in product(zip(points, subjects, strict=True), asked):
+        given = varied | (position or {})
+        if isinstance(subject, BluffsolveError):
+            rows.append((given, notes, "", subject))
+        else:
+            jobs[key := _key(subject, fixed | varied, position, request)] = (
+                subject,
+                position,
+                request,
+            )
+            rows.append((given, notes, key, None))
     journal = Journal(None if checkpoint is None else Path(checkpoint).expanduser())
     due = {key: job for key, job in jobs.items() if key not in journal.points}
     failures = _work(due, executor, journal, progress) if due else {}
     return [
-        _row(given, journal.points.get(key, {}), str(error) if error else failures.get(key))
-        for given, key, error in rows
+        _row(given, notes, journal.points.get(key, {}), str(error) if error else failures.get(key))
+        for given, notes, key, error in rows
     ]
 
 
-def _row(given: Row, found: Row, failure: str | None) -> Row:
-    """A result's name gets an underscore if a parameter has it already."""
+def _row(given: Row, notes: Row, found: Row, failure: str | None) -> Row:
+    """A result's name gets an underscore if a parameter has it, and a note's if either has."""
     taken = set(given) - {"seat"}
-    return (
-        given
-        | {name + "_" * (name in taken): v for name, v in found.items()}
-        | {"failure": failure}
-    )
+    results = {f"{name}_" if name in taken else name: value for name, value in found.items()}
+    taken |= _RESULTS
+    notes = {f"{name}_" if name in taken else name: value for name, value in notes.items()}
+    return given | notes | results | {"failure": failure}
 
 
-def _points(
-    grid: Any, positions: Any, params: Mapping[str, object]
-) -> list[tuple[Row, Sequence[Row | None]]]:
-    if not isinstance(grid := grid or {}, Mapping):
+def _points(grid: Any, params: Mapping[str, object]) -> list[Row]:
+    if not isinstance(grid, Mapping):
         raise ParameterError(
-            f"grid is {short_repr(grid)}. Give a dict, such as {{'max_bids': [1, 2]}}."
+            f"grid is {short_repr(grid)}. Give a dict of lists, such as {{'players': [2, 3]}}."
         )
+    axes, count = [], 1
     for name, values in grid.items():
         if isinstance(values, str) or not isinstance(values, Iterable) or name in params:
             raise ParameterError(f"Give {name} a list of values in the grid, and no other value.")
-    axes = [[*map(_plain, values)] for values in grid.values()]
-    asked = [None] if positions is None else [*positions]
-    if positions is not None and not all(isinstance(position, Mapping) for position in asked):
+        axes.append([*map(_plain, _limited(values, count))])
+        count *= len(axes[-1])
+    return [dict(zip(grid, values, strict=True)) for values in product(*axes)]
+
+
+def _limited(values: Iterable[Any], times: int) -> list[Any]:
+    """List values that each make `times` points, and stop at the first that is one too many."""
+    listed = [*islice(values, MAX_POINTS // times + 1)]
+    if not 0 < len(listed) * times <= MAX_POINTS:
+        count = f"over {MAX_POINTS:,}" if listed else "0"
+        raise ParameterError(f"The sweep has {count} points. Give it from 1 to {MAX_POINTS:,}.")
+    return listed
+
+
+def _made(make: Callable[..., Game], params: Row) -> Any:
+    try:
+        return make(**params)
+    except BluffsolveError as error:
+        return error
+
+
+def _positions(positions: Any, subjects: Sequence[Any]) -> Sequence[tuple[Row | None, Row]]:
+    """Return each position's keywords, and its notes."""
+    keywords = {word for subject in subjects for word in _keywords(subject)}
+    if isinstance(positions, str | os.PathLike):
+        positions = read_positions(Path(positions).expanduser(), keywords)
+    listed = _limited(positions, len(subjects)) if isinstance(positions, Iterable) else [None]
+    if not all(isinstance(position, Mapping) for position in listed):
         raise ParameterError("Give positions as a list of dicts, each with keywords of recommend.")
-    if not 0 < (count := math.prod(map(len, axes)) * len(asked)) <= MAX_POINTS:
-        raise ParameterError(f"The sweep has {count:,} points. Give it from 1 to {MAX_POINTS:,}.")
-    return [(dict(zip(grid, values, strict=True)), asked) for values in product(*axes)]
+    if notes := note_names((name for position in listed for name in position), keywords):
+        names = ", ".join(map(short_repr, notes))
+        print(f"Copied into the rows as notes, and not read as keywords: {names}.", file=sys.stderr)
+    return [
+        ({k: v for k, v in given.items() if k not in notes}, {k: given.get(k) for k in notes})
+        for given in listed
+    ]
+
+
+def _keywords(subject: Any) -> Iterable[str]:
+    if isinstance(subject, tuple):
+        header, _ = read_archive(Path(subject[0]))
+        name, params = str(header.get("game")), header.get("params")
+        subject = GAMES[name](**params) if name in GAMES and isinstance(params, dict) else Game
+    return getattr(subject, "keywords", ())
 
 
 def _plain(value: Any) -> Any:
@@ -114,7 +157,7 @@ def _saved(game: Maker, has_params: bool, has_positions: bool) -> tuple[str, int
     """Return a saved solution's path and age, by which a worker opens it once."""
     if isinstance(game, Game | Solution):
         raise ParameterError("Give the game's name, file or class, from which each point is made.")
-    if callable(game) or not is_saved_solution(os.fspath(game)):
+    if not isinstance(game, str | os.PathLike) or not is_saved_solution(os.fspath(game)):
         return None
     if has_params or not has_positions:
         raise ParameterError(
@@ -126,7 +169,10 @@ def _saved(game: Maker, has_params: bool, has_positions: bool) -> tuple[str, int
 
 
 def _key(subject: Any, stated: Row, position: Row | None, request: Request) -> str:
-    game = subject if isinstance(subject, tuple) else (subject.name, subject.params or stated)
+    game = subject
+    if not isinstance(subject, tuple):  # a newer parameter, at its old value, keeps the old key
+        newer = [*subject.saved_defaults.items()]
+        game = subject.name, dict(p for p in subject.params.items() if p not in newer) or stated
     facts = game, position, request.method, request.tol, request.max_seconds, request.seed
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:24]
 

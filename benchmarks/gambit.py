@@ -1,4 +1,4 @@
-"""Compares our reading and writing of .efg files with Gambit's own.
+"""Compares our reading and writing of .efg and .nfg files with Gambit's own.
 
 python benchmarks/gambit.py FOLDER    such as a clone of github.com/gambitproject/gambit
 """
@@ -8,15 +8,40 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pygambit
 
 import bluffsolve as bs
+from bluffsolve.games.efg.strategic import MAX_ENTRIES, strategic_form
 from bluffsolve.games.protocol import span
+
+
+def their_game(path: Path) -> pygambit.Game:
+    return (pygambit.read_nfg if path.suffix == ".nfg" else pygambit.read_efg)(str(path))
+
+
+def compare_tables(path: Path, again: Path) -> str:
+    """Compare every payoff, as we read it and as Gambit reads the file and our copy of it."""
+    try:
+        theirs = np.stack(their_game(path).to_arrays(), axis=-1).astype(float)
+    except ValueError:
+        theirs = None
+    try:
+        game = bs.load_game(path)
+    except bs.BluffsolveError as error:
+        return "refused by both" if theirs is None else f"REFUSED: {error}"
+    if theirs is None:
+        return "read by us alone"
+    bs.export(game, again)
+    written = np.stack(their_game(again).to_arrays(), axis=-1).astype(float)
+    ours = strategic_form(game, MAX_ENTRIES).payoffs
+    same = np.array_equal(ours, theirs) and np.array_equal(written, theirs)
+    return "the same payoffs in every outcome" if same else "DIFFERENT"
 
 
 def their_values(path: Path) -> tuple[list[float], float | None]:
     """Return the payoffs of uniform play, and the value if an LP has one."""
-    game = pygambit.read_efg(str(path))
+    game = their_game(path)
     uniform = game.mixed_behavior_profile(rational=True)
     paid = [float(uniform.payoffs[player]) for player in game.players]
     if len(paid) != 2 or not game.is_const_sum:
@@ -27,7 +52,7 @@ def their_values(path: Path) -> tuple[list[float], float | None]:
 
 def compare(path: Path, again: Path) -> str:
     try:
-        game = pygambit.read_efg(str(path))
+        game = their_game(path)
     except ValueError:
         game = None
     try:
@@ -60,8 +85,10 @@ def compare(path: Path, again: Path) -> str:
 if __name__ == "__main__":
     outcomes = Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
-        for sample in sorted(Path(sys.argv[1]).rglob("*.efg")):
-            outcomes[outcome := compare(sample, Path(folder, "again.efg"))] += 1
+        for sample in sorted(Path(sys.argv[1]).rglob("*.[en]fg")):
+            check = compare_tables if sample.suffix == ".nfg" else compare
+            outcome = check(sample, Path(folder, f"again{sample.suffix}"))
+            outcomes[f"{sample.suffix} files: {outcome}"] += 1
             if not outcome.startswith(("the same", "refused")):
                 print(sample, outcome)
-    print(*(f"{count} files: {outcome}" for outcome, count in outcomes.most_common()), sep="\n")
+    print(*(f"{count} {outcome}" for outcome, count in outcomes.most_common()), sep="\n")

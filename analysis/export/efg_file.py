@@ -1,11 +1,13 @@
-"""Writes any game that fits as a tree in Gambit's .efg format."""
+"""Writes Gambit's formats: .efg for any game that fits as a tree, and .nfg for a strategic form."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from bluffsolve.analysis.text import plain
 from bluffsolve.games.efg.reading import distinct
+from bluffsolve.games.efg.strategic import MAX_ENTRIES, strategic_form
 from bluffsolve.games.efg.tokens import quoted
+from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
 from bluffsolve.solver.extensive.size import check_size, measure
 
@@ -34,10 +36,26 @@ def efg_text(game: Game) -> Iterator[str]:
             moves, known = tuple(state.legal_actions()), infosets[seat]
             if (key := state.information_state_string(seat)) not in known:
                 label, number = plain(key), len(known) + 1
-                labels.add((seat, label := label + f"#{number}" * ((seat, label) in labels)))
+                if (seat, label) in labels:
+                    label += f"#{number}"
+                labels.add((seat, label))
                 known[key] = f"{number} {quoted(label)} {{ {' '.join(_names(moves))} }}"
             yield f'p "" {seat + 1} {known[key]} 0\n'
         stack += map(state.child, reversed(moves))
+
+
+def nfg_text(game: Game) -> Iterator[str]:
+    """Write the payoff version, in which the first seat's action changes fastest."""
+    if (form := strategic_form(game, MAX_ENTRIES)) is None:
+        raise ParameterError(
+            f"An .nfg file holds a game in which each seat moves once, unseen and without chance, "
+            f"with up to {MAX_ENTRIES:,} outcomes. {game!r} is not one: export it as .efg."
+        )
+    names = " ".join(_names(form.histories))
+    yield f"NFG 1 R {quoted(plain(form.title))} {{ {names} }}\n"
+    yield "{ " + " ".join(f"{{ {' '.join(_names(own))} }}" for own in form.actions) + " }\n\n"
+    for paid in form.payoffs.reshape(-1, game.players, order="F").tolist():
+        yield " ".join(map(_number, paid)) + "\n"
 
 
 def _names(moves: Sequence[object]) -> list[str]:

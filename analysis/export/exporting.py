@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bluffsolve.analysis.export import strategy_files
-from bluffsolve.analysis.export.efg_file import efg_text
+from bluffsolve.analysis.export.efg_file import efg_text, nfg_text
 from bluffsolve.analysis.export.listing import listing_of, listing_of_tables
 from bluffsolve.analysis.export.rounding import Simplified, simplify
 from bluffsolve.analysis.io.archive import check_writable, replacing
@@ -15,17 +15,17 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import ParameterError, short_repr
 from bluffsolve.games.protocol import Game
 
-STRATEGIES, GRAPH, GAME = (".json", ".csv"), ".graphml", ".efg"
+STRATEGIES, GRAPH, GAMES = (".json", ".csv"), ".graphml", {".efg": efg_text, ".nfg": nfg_text}
 LARGE_BYTES = 50e6
 
 
 def check_export(path: Path, rounded: bool, cut: bool) -> str:
     """Return the format, or refuse the request before any work is done."""
     check_writable(path)
-    if (kind := path.suffix.lower()) not in (*STRATEGIES, GRAPH, GAME):
+    if (kind := path.suffix.lower()) not in (*STRATEGIES, GRAPH, *GAMES):
         raise ParameterError(
             f"Cannot tell a format from the name {path.name!r}. End it in .json or .csv for a "
-            "strategy, .graphml for a tree, or .efg for the game."
+            "strategy, .graphml for a tree, or .efg or .nfg for the game."
         )
     if (rounded and kind not in STRATEGIES) or (cut and kind != GRAPH):
         raise ParameterError(
@@ -44,7 +44,7 @@ def export(
     depth: int | None = None,
     least: float = 0.0,
 ) -> Simplified | None:
-    """Write a strategy (.json, .csv), a tree (.graphml) or a game (.efg).
+    """Write a strategy (.json, .csv), a tree (.graphml) or a game (.efg, .nfg).
 
     `step` and `prune` are `simplify`'s, whose result is then returned. The others are `to_graph`'s.
     """
@@ -59,11 +59,11 @@ def export(
         with replacing(target) as file:
             nx.write_graphml(graph, file)
         return None
-    if kind == GAME:
+    if kind in GAMES:
         game = subject.game if isinstance(subject, Solution) else subject
         if not isinstance(game, Game):
             raise ParameterError(f"{short_repr(game)} is not a game. Make one with load_game.")
-        write_text(target, efg_text(game))
+        write_text(target, GAMES[kind](game))
         return None
     solution = check_solution(subject)
     simple = simplify(solution, step, prune) if step or prune else None

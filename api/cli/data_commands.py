@@ -31,7 +31,8 @@ from bluffsolve.games.values import decoded
 def export(
     subject: Subject,
     out: Annotated[
-        Path, typer.Option(help="A .json or .csv strategy, a .graphml tree or an .efg game.")
+        Path,
+        typer.Option(help="A strategy (.json, .csv), tree (.graphml) or game (.efg, .nfg)."),
     ],
     param: Params = None,
     step: Annotated[float, typer.Option(help="Round probabilities to multiples of this.")] = 0.0,
@@ -95,7 +96,6 @@ def sweep(
     from bluffsolve.analysis.export.exporting import write_text
     from bluffsolve.analysis.io.archive import check_writable
     from bluffsolve.analysis.sweeps.executors import executing
-    from bluffsolve.analysis.sweeps.positions import read_positions
 
     if out:
         check_writable(out := out.expanduser())
@@ -105,12 +105,11 @@ def sweep(
         if out.suffix.lower() != ".csv" or out.resolve() in read:
             raise ParameterError(f"The table cannot go to {out}. Name a new .csv file.")
     axes = {key: _values(said) for key, said in read_pairs("-g", grid, ParameterError).items()}
-    asked = positions and read_positions(positions.expanduser())
     with executing(scheduler, workers) as executor:
         rows = sweeping.sweep(
             subject,
             axes,
-            asked or None,
+            positions,
             params=read_pairs("-p", param, ParameterError),
             executor=executor,
             checkpoint=checkpoint or (out and out.with_name(f"{out.name}.points")),

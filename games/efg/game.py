@@ -1,7 +1,8 @@
 """An .efg file behind the game protocol."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 from bluffsolve.games.efg.reading import Reader
@@ -11,10 +12,16 @@ MAX_BYTES = 100_000_000
 
 
 class EfgGame(Game):
+    """A game that is written out node by node."""
+
     name = "efg"
 
-    def __init__(self, text: str, source: str) -> None:
-        """`source` names the file in errors. A saved solution keeps `text`."""
+    def __init__(self, text: str, source: str, notes: Sequence[str] = ()) -> None:
+        """`source` names the file in errors, and `notes` say how a table was read.
+
+        A saved solution keeps only `text`.
+        """
+        self.notes = tuple(notes)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         read = Reader(self.text, source)
         self.players, self._title, self._root = read.players, read.title, read.root
@@ -24,12 +31,15 @@ class EfgGame(Game):
         return f"efg({self._title[:60]!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return EfgGame, (self.text, self.name)
+        return EfgGame, (self.text, self.name, self.notes)
+
+    @cached_property
+    def _digest(self) -> str:
+        return hashlib.sha256(" ".join(self.text.split()).encode()).hexdigest()[:16]
 
     @property
     def params(self) -> dict[str, Any]:
-        words = " ".join(self.text.split()).encode()
-        return {"title": self._title, "digest": hashlib.sha256(words).hexdigest()[:16]}
+        return {"title": self._title, "digest": self._digest}
 
     @property
     def payoff_range(self) -> tuple[float, float]:

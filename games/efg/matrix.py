@@ -1,138 +1,134 @@
-"""Makes a zero-sum game of a payoff matrix. Seat 0 picks a row and is paid the entry."""
+"""Makes a two-player game of payoff matrices. Seat 0 picks a row, and seat 1 a column."""
 
-import csv
 import re
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from operator import not_
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from itertools import islice
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bluffsolve.games.efg.game import EfgGame
-from bluffsolve.games.efg.tokens import quoted, read_number
-from bluffsolve.games.errors import FileError, ParameterError, short_repr
-from bluffsolve.games.text_files import bad_row
+from bluffsolve.games.efg.strategic import MAX_ENTRIES, StrategicForm, check_entries
+from bluffsolve.games.efg.tokens import read_number
+from bluffsolve.games.errors import ParameterError, short_repr
+from bluffsolve.games.values import optional, read_all
 
-MAX_BYTES, MAX_ENTRIES = 20_000_000, 1_000_000
-Row = tuple[int, list[str]]  # a line's number, and its cells
-_PLAIN = str.maketrans("\u2212\u2013\xa0", "-- ")
+_NO_ACTION = re.compile(r"(grand |sub|row |col\w* )?(total|sum)s?:?|unnamed: \d+|index|id")
+_STATISTIC = re.compile(r"(row |col\w* )?(all|mean|average|avg|m(in|ax)(imum|ima)?):?|")
 
 
-def matrix_of(values: Any) -> EfgGame:
-    """Read nested lists, a numpy array, or a pandas frame with its labels."""
-    labelled = hasattr(values, "columns")
+def skipped(value: object) -> set[str]:
+    """Read the parameter `skip`: line numbers and labels, with commas between them, or none."""
+    items = value if isinstance(value, list | tuple) else str(value).split(",")
+    if optional(str)(value) is None:
+        return set()
+    return {str(item).strip().lower() for item in items}
+
+
+def matrix_of(values: Any, **params: object) -> EfgGame:
+    """Read lists, an array or a frame. It may hold pairs, or be a pair of matrices."""
+    skip = read_all("parameter", params, {"skip": skipped}).get("skip")
     try:
-        rows = [
-            [read_number(str(cell)) for cell in row]
-            for row in (values.to_numpy() if labelled else values)
-        ]
-    except TypeError:
-        rows = []
-    if len({*map(len, rows)}) != 1 or not rows[0] or any(None in row for row in rows):
+        payoffs = np.array(_numbers(values, 0, [3 * MAX_ENTRIES]), float)
+    except (TypeError, ValueError):
+        payoffs = np.empty(0)
+    parts = [values]
+    if payoffs.ndim == 3 and len(payoffs) == 2 and _is_two_matrices(values, payoffs.shape):
+        parts, payoffs = [*values], np.moveaxis(payoffs, 0, -1)
+    if payoffs.ndim < 2 or payoffs.shape[2:] not in ((), (2,)) or not payoffs.size:
         raise ParameterError(
-            f"{short_repr(values)} is no game. Give a name such as 'bidding_war', a file, or a "
-            "payoff matrix: rows of equal length, with a number in each place."
+            f"{short_repr(values)} is no game. Give a game's name, a file, or a payoff matrix: "
+            "rows of equal length, with a number or a pair of numbers in each place."
         )
-    return _game(rows, *((values.index, values.columns) if labelled else ((), ())))
+    labels = [([*part.index], [*part.columns]) for part in parts if hasattr(part, "iloc")]
+    if labels[1:] and labels[0] != labels[1]:
+        raise ParameterError("The two frames differ in their labels. Give both the same, in order.")
+    rows, columns = labels[0] if labels else ((), ())
+    return matrix_game(payoffs, rows, columns, skip, [])
 
 
-def read_matrix(text: str, source: str) -> EfgGame:
-    rows, columns = _rows(text, source), list[str]()
-    if rows[1:] and (not rows[0][1][0] or not any(map(_is_number, rows[0][1]))):
-        columns = rows.pop(0)[1]
-    line, width, firsts = rows[0][0], len(rows[0][1]), [cells[0] for _, cells in rows]
-    named = columns[:1] == [""] or not any(map(_is_number, firsts))
-    if columns and len(columns) not in (width, width - named):
-        problem = f"It has {width} cells, and the header {len(columns)}. Check both."
-        raise bad_row(source, line, problem)
-    counting = firsts in ([str(start + at) for at in range(len(rows))] for start in (0, 1))
-    if columns and not named and counting and width == len(rows) + 1:
-        fix = "For labels, leave its header empty. For payoffs, write 1.0 for 1."
-        raise bad_row(source, line, f"The first column may hold labels or payoffs. {fix}")
-    for at, label in ((rows[-1][0], firsts[-1]), (line - 1, "".join(columns[-1:]))):
-        if label.lower().rstrip("s:") in ("total", "sum"):
-            raise bad_row(
-                source, at, f"{label!r} would count as an action. Delete it, or rename it."
-            )
-    values = [_payoffs(source, row, width, named) for row in rows]
-    return _game(values, firsts * named, columns[len(columns) - width + named :])
+def _numbers(values: Any, depth: int, room: list[int]) -> Any:
+    """Copy nested values into lists of floats. `room` counts down the items still allowed."""
+    if hasattr(values, "shape"):
+        check_entries(int(np.prod(values.shape)) // (2 if len(values.shape) == 3 else 1))
+        if hasattr(values, "to_numpy") or isinstance(values, np.matrix):
+            values = np.asarray(values)
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        if (number := read_number(str(values))) is None:
+            raise ValueError
+        return number
+    if depth == 3:
+        raise ValueError
+    items = [*islice(values, MAX_ENTRIES + 1)]
+    room[0] -= len(items)
+    if room[0] < -MAX_ENTRIES or len(items) > MAX_ENTRIES:
+        check_entries(MAX_ENTRIES + 1)
+    if not depth and items and isinstance(items[0], list | tuple):
+        check_entries(len(items) * len(items[0]))
+    return [_numbers(item, depth + 1, room) for item in items]
 
 
-def _rows(text: str, source: str) -> list[Row]:
-    """Return the header, if any, and the rows: no blank line, comment, title or empty column."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(text.translate(_PLAIN).splitlines(), 1)
-        if line.strip(' ,;\t|"') and not line.startswith(("#", "```"))
-    ]
-    if not lines:
-        raise FileError(f"{source} has no payoffs. Give a row of them on each line.")
-    last = "".join(line for _, line in lines[-2:])
-    separator = next((mark for mark in "\t;|," if mark in last), " ")
-    try:
-        rows = [(number, _cells(line, separator)) for number, line in lines]
-    except csv.Error as error:
-        raise FileError(f"{source} is not valid CSV ({error}). Check its quotes.") from None
-    titles = takewhile(lambda row: _is_title(row[1], rows[-1][1], separator), rows[:-1])
-    rows = rows[len([*titles]) :]
-    empty = min(len([*takewhile(not_, cells[:-1])]) for _, cells in rows)
-    return [(number, cells[empty:]) for number, cells in rows]
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    [cells] = csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True)
-    cells = [cell.strip() for cell in cells]
-    while cells[1:] and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _is_title(cells: Sequence[str], last: Sequence[str], separator: str) -> bool:
-    """A title starts with a word, and has too few or too many cells for a header or a row."""
-    payoffs = sum(map(_is_number, last))
-    if not cells[0] or _is_number(cells[0]):
+def _is_two_matrices(values: Any, shape: tuple[int, ...]) -> bool:
+    """Tell (A, B) from two rows of pairs."""
+    if not isinstance(values, Sequence | np.ndarray):
         return False
-    if len(cells) == 1:
-        return payoffs > 1
-    wordy = len(cells) > payoffs + 1 and separator == " "
-    return wordy or (len(cells) < payoffs and not _is_number(cells[-1]))
-
-
-def _is_number(cell: str) -> bool:
-    return read_number(cell.replace(",", ".")) is not None
-
-
-def _payoffs(source: str, row: Row, width: int, named: bool) -> list[float | None]:
-    line, cells = row
-    if len(cells) != width or width == named:
-        fix = "Give each row a payoff for each column."
-        raise bad_row(source, line, f"It has {len(cells)} cells, and the first row {width}. {fix}")
-    for cell in cells[named:]:
-        if re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", cell):
-            fix = "Write a point, or leave it out."
-            raise bad_row(
-                source, line, f"The comma in {cell} may mark decimals or thousands. {fix}"
-            )
-        if not _is_number(cell):
-            fix = "Write one as 2, -0.5 or 1/3. Start a header of numbers with an empty cell."
-            raise bad_row(source, line, f"{short_repr(cell)} is not a payoff. {fix}")
-    return [read_number(cell.replace(",", ".")) for cell in cells[named:]]
-
-
-def _game(
-    values: Sequence[Sequence[Any]], rows: Iterable[object], columns: Iterable[object]
-) -> EfgGame:
-    height, width = len(values), len(values[0])
-    if height * width > MAX_ENTRIES:
-        raise ParameterError(f"The matrix has over {MAX_ENTRIES:,} entries. Make it smaller.")
-
-    def actions(labels: Iterable[object], count: int) -> str:
-        return " ".join(map(quoted, [*labels] or range(1, count + 1)))
-
-    lines = [f'EFG 2 R "{height} by {width} matrix" {{ "row" "column" }}']
-    lines.append(f'p "" 1 1 "row" {{ {actions(rows, height)} }} 0')
-    for place, row in enumerate(values):
-        lines.append(
-            'p "" 2 1 0' if place else f'p "" 2 1 "column" {{ {actions(columns, width)} }} 0'
+    if shape[2] != 2 or (isinstance(values, Sequence) and hasattr(values[0], "shape")):
+        return True
+    pairs = isinstance(values[0], Sequence) and isinstance(values[0][0], tuple)
+    if isinstance(values, tuple) == pairs:
+        raise ParameterError(
+            "This may be a matrix for each player, or two rows of pairs. Give matrices as a tuple "
+            "of arrays, (A, B), or pairs as tuples in lists, [[(4, 4), (0, 6)], ...]."
         )
-        lines += [f't "" {place * width + at} "" {{ {x!r} {-x!r} }}' for at, x in enumerate(row, 1)]
-    return EfgGame("\n".join(lines), "the matrix")
+    return not pairs
+
+
+def matrix_game(
+    payoffs: NDArray[np.float64],
+    rows: Sequence[object],
+    columns: Sequence[object],
+    skip: Collection[str] | None,
+    notes: list[str],
+) -> EfgGame:
+    """Make the game, which is zero-sum unless `payoffs` has a third axis for the seats."""
+    check_entries(payoffs.shape[0] * payoffs.shape[1])
+    if payoffs.ndim == 2:
+        payoffs = np.stack([payoffs, -payoffs], axis=-1)
+    actions, unused = [], set(skip or ())
+    for kind, labels in (("row", rows), ("column", columns)):
+        if skip is None:
+            _check_totals(kind, labels, payoffs[..., 0], notes)
+        if left_out := [at for at, x in enumerate(labels) if str(x).lower() in (skip or ())]:
+            notes += [f"The {kind} {short_repr(labels[at])} is left out." for at in left_out]
+            unused -= {str(labels[at]).lower() for at in left_out}
+            labels = [label for at, label in enumerate(labels) if at not in left_out]
+            payoffs = np.delete(payoffs, left_out, axis=0)
+        actions.append(labels or range(1, len(payoffs) + 1))
+        payoffs = payoffs.swapaxes(0, 1)
+    if unused or not payoffs.size:
+        raise ParameterError("skip must name lines or labels of the table, and leave some payoffs.")
+    title = "{} by {} matrix".format(*payoffs.shape)
+    return StrategicForm(title, ("row", "column"), actions, payoffs).game(notes)
+
+
+def _check_totals(
+    kind: str, labels: Sequence[object], paid: NDArray[np.float64], notes: list[str]
+) -> None:
+    """Ask about a row that seems to sum up the others, or to number them."""
+    names = [str(label).lower() for label in labels]
+    doubtful = [name for name in names if _NO_ACTION.fullmatch(name)]
+    others, last = paid[:-1], paid[-1]
+    if len(others) > 1 and last.any():
+        found = (others.sum(0), others.mean(0), others.min(0), others.max(0))
+        matches = [np.allclose(last, statistic, rtol=0.02, atol=0) for statistic in found]
+        if any(matches) and names and _STATISTIC.fullmatch(names[-1]):
+            doubtful.append(names[-1])
+        elif matches[0]:
+            notes.append(f"The last {kind} is the sum of the others, and is read as an action.")
+    if doubtful:
+        raise ParameterError(
+            f"The {kind} {short_repr(labels[names.index(doubtful[0])])} may be an action, or only "
+            f"sum up or number the others. Give -p skip=none to keep it, or "
+            f"-p {short_repr('skip=' + doubtful[0])} to leave it out."
+        )

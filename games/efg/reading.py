@@ -10,12 +10,14 @@ from typing import Any
 from bluffsolve.games.efg.tokens import Tokens
 from bluffsolve.games.protocol import CHANCE, TERMINAL
 
-MAX_DEPTH, MAX_PLAYERS = 1000, 64
+MAX_DEPTH = 1000
 _ROUNDED = 1e-6  # what writing a probability with six decimals may leave of it
 
 
 @dataclass(slots=True)
 class Infoset:
+    """An infoset as the file describes it, with the distinct names that it is then given."""
+
     player: int
     label: str
     labels: tuple[str, ...]
@@ -56,21 +58,13 @@ class Node:
 
 
 class Reader:
+    """Reads a whole file into a tree of nodes."""
+
     def __init__(self, text: str, source: str) -> None:
         self._tokens = tokens = Tokens(text, source)
-        tokens.word("EFG, with which a Gambit extensive game begins", "efg")
-        tokens.word("the version 2", "2")
-        tokens.word("R", "r", "d")
-        self.title, self.players = (
-            tokens.label("the title in quotes"),
-            len(tokens.listed(tokens.label)),
-        )
-        if not 1 <= self.players <= MAX_PLAYERS:
-            raise tokens.fault(
-                f"There are {self.players} players. Name from 1 to {MAX_PLAYERS}.", 0
-            )
-        if tokens.at_label:
-            tokens.take()  # the comment
+        self.title, names = tokens.heading("EFG", "2")
+        self.players = len(names)
+        tokens.optional_label()  # the comment
         self._infosets: dict[int, dict[int, Infoset]] = {}
         self._outcomes: dict[int, tuple[str, tuple[float, ...]]] = {}
         self.low, self.high = math.inf, -math.inf
@@ -114,8 +108,8 @@ class Reader:
         if not (by_chance or 0 <= player < self.players):
             raise tokens.fault(f"There is no player {player + 1}. Give 1 to {self.players}.", place)
         number, given = tokens.integer("an infoset's number"), None
-        if tokens.at_label:
-            label = tokens.label()
+        if tokens.at_label or tokens.ahead == "{":
+            label = tokens.optional_label()
             pairs = tokens.listed(lambda: (tokens.label(), tokens.number() if by_chance else 1.0))
             if not pairs:
                 raise tokens.fault("The infoset has no actions. Give it one or more.", place)
@@ -131,18 +125,16 @@ class Reader:
 
     def _outcome(self) -> tuple[float, ...]:
         tokens, place = self._tokens, self._tokens.place
-        number = tokens.integer("an outcome's number, or 0")
-        given = (tokens.label(), tokens.listed(tokens.number)) if tokens.at_label else None
-        if given and not number:
+        number, given = tokens.integer("an outcome's number, or 0"), None
+        if tokens.at_label or tokens.ahead == "{":
+            label = tokens.optional_label()
+            tokens.word("{", "{")
+            given = label, tokens.outcome(self.players)
+        if number:
+            return tuple(self._declared("outcome", self._outcomes, number, given, place)[1])
+        if given:
             raise tokens.fault("Outcome 0 means none, and has no payoffs. Number it from 1.", place)
-        if given and len(given[1]) != self.players:
-            problem = f"There are {len(given[1])} payoffs for {self.players} players."
-            raise tokens.fault(f"{problem} Give one each, with a point for decimals.", place)
-        return (
-            tuple(self._declared("outcome", self._outcomes, number, given, place)[1])
-            if number
-            else ()
-        )
+        return ()
 
     def _declared(
         self, kind: str, known: dict[int, Any], number: int, given: Any, place: int

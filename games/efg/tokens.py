@@ -1,4 +1,4 @@
-"""The words, numbers and quoted labels of an .efg file."""
+"""The words, numbers and quoted labels of Gambit's files."""
 
 import math
 import re
@@ -13,7 +13,7 @@ _TOKEN = re.compile(r'[\s,]*+("(?:[^"]++|(?<=\\)")*+"|[{}"]|[^\s,{}"]++|\Z)')
 _NUMBER = re.compile(
     r"[+-]?([0-9]{1,400}/[0-9]{1,400}|([0-9]++\.?[0-9]*+|\.[0-9]++)([eE][+-]?[0-9]++)?)"
 )
-MAX_PAYOFF = 1e100
+MAX_PAYOFF, MAX_PLAYERS = 1e100, 64
 
 
 def read_number(word: str) -> float | None:
@@ -31,11 +31,11 @@ def read_number(word: str) -> float | None:
 def quoted(label: object) -> str:
     """Write a label. The format cannot end one with a backslash, so a space follows that."""
     words = str(label).replace('"', '\\"')
-    return '"' + words + " " * words.endswith("\\") + '"'
+    return f'"{words} "' if words.endswith("\\") else f'"{words}"'
 
 
 class Tokens:
-    """`ahead` is the next token, or empty at the end of the file."""
+    """A file's tokens. `ahead` is the next one, or empty at the end of the file."""
 
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source, self._matches = text, source, _TOKEN.finditer(text)
@@ -93,3 +93,27 @@ class Tokens:
             items.append(item())
         self.take()
         return tuple(items)
+
+    def optional_label(self) -> str:
+        return self.label() if self.at_label else ""
+
+    def heading(self, kind: str, version: str) -> tuple[str, tuple[str, ...]]:
+        """Read the opening of a file: its title and its players' names."""
+        self.word(f"{kind}, with which a Gambit .{kind.lower()} file begins", kind.lower())
+        self.word(f"the version {version}", version)
+        self.word("R", "r", "d")
+        title, names = self.label("the title in quotes"), self.listed(self.label)
+        if not 1 <= len(names) <= MAX_PLAYERS:
+            raise self.fault(f"There are {len(names)} players. Name from 1 to {MAX_PLAYERS}.", 0)
+        return title, names
+
+    def outcome(self, players: int) -> tuple[float, ...]:
+        """Read payoffs up to the closing brace."""
+        place, paid = self.place, []
+        while self.ahead != "}":
+            paid.append(self.number())
+        if len(paid) != players:
+            problem = f"There are {len(paid)} payoffs for {players} players."
+            raise self.fault(f"{problem} Give one each, with a point for decimals.", place)
+        self.take()
+        return tuple(paid)

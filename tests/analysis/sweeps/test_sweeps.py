@@ -1,6 +1,7 @@
 """Grids and positions, on threads, local processes and a local Dask cluster."""
 
 import csv
+import itertools
 import json
 import os
 import shutil
@@ -139,3 +140,38 @@ def test_a_released_checkpoint_is_not_worked_out_again(tmp_path):
     path, pool = shutil.copy(SAVED / "v1-sweep.points", tmp_path), Counting(1)
     [row] = bs.sweep("openspiel:kuhn_poker", {"players": [2]}, executor=pool, checkpoint=path)
     assert (row["value_0"], pool.jobs) == (pytest.approx(-1 / 18), 0)
+
+
+def test_notes_are_carried_along_and_are_no_part_of_a_points_key(tmp_path, capsys):
+    path, pool, small = tmp_path / "asked.csv", Counting(1), SMALL | {"max_bids": 1}
+    for note in ("opening", "changed"):
+        path.write_text(f",card,guesses,notes,action\n0,1,,{note},mine\n1,2,4,,\n")
+        rows = bs.sweep(
+            "bidding_war", None, path, params=small, executor=pool, checkpoint=tmp_path / "kept"
+        )
+        assert [(row["notes"], row["action_"], row["seat"], row["failure"]) for row in rows] == [
+            (note, "mine", 0, None),
+            (None, None, 1, None),
+        ]
+    assert pool.jobs == 2
+    assert "'column_1', 'notes', 'action'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("typo", ["guess", "geusses", "Cards", "saet", "histroy"])
+def test_a_mistyped_keyword_is_no_note(typo):
+    with pytest.raises(bs.BluffsolveError, match=f"'{typo}' is no keyword.*Did you mean"):
+        bs.sweep("bidding_war", None, [{"card": 1, typo: 4}], params=SMALL, executor=Counting(1))
+
+
+@pytest.mark.parametrize(
+    ("grid", "positions"),
+    [
+        ({"stake": range(10**9)}, None),
+        ({"stake": itertools.count()}, None),
+        ({"stake": range(1000), "battles": range(1000)}, None),
+        (None, itertools.repeat({"card": 1})),
+    ],
+)
+def test_too_many_points_are_refused_before_they_are_listed(grid, positions):
+    with pytest.raises(bs.BluffsolveError, match="over 100,000 points"):
+        bs.sweep("bidding_war", grid, positions)

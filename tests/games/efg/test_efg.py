@@ -206,7 +206,7 @@ def test_a_matrix_from_python():
         ("1,000;2\n3;4", "line 1: .* decimals or thousands"),
         ("bid,a,b\n1,5,6\n2,7,8", "line 2: .* labels or payoffs"),
         ("\n,,\n", "no payoffs"),
-        ("r,1,2\ns,3,4\nTotal,4,6", "line 3: 'Total' would count"),
+        ("r,2,1\ns,3,4\nTotal,5,5", "'Total' may be an action"),
         (",a,b,c\nr,1,2,\ns,3,4,", "line 2: It has 3 cells, and the header 4"),
     ],
 )

@@ -1,0 +1,1 @@
+"""Games that are written out in files, and payoff matrices."""

@@ -1,0 +1,65 @@
+"""A small payoff matrix as it was read, with both players' strategies."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bluffsolve.analysis.text import paragraph, percent, plain, table
+from bluffsolve.games.efg.game import EfgGame
+from bluffsolve.games.efg.strategic import StrategicForm, strategic_form
+from bluffsolve.games.protocol import Action, Game
+
+MAX_ROWS, MAX_COLUMNS = 30, 12
+Profile = Sequence[Mapping[str, Mapping[Action, float]]]
+
+
+@dataclass(frozen=True)
+class MatrixSummary:
+    """A two-player table, each seat's probabilities, and the notes on how the file was read."""
+
+    form: StrategicForm
+    strategies: list[list[float]]
+    notes: Sequence[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        rows, columns = self.form.actions
+        return {
+            "rows": rows,
+            "columns": columns,
+            "payoffs": (self.form.payoffs + 0.0).tolist(),
+            "strategies": self.strategies,
+            "notes": [*self.notes],
+        }
+
+    def __str__(self) -> str:
+        rows, columns = ([plain(str(label)) for label in own] for own in self.form.actions)
+        shown, heading = self.form.payoffs + 0.0, "Payoffs to seat 0 (rows) and seat 1 (columns)"
+        if not shown.sum(axis=-1).any():
+            shown, heading = shown[..., :1], "Payoffs to seat 0 (rows), paid by seat 1 (columns)"
+        lines = [
+            [label, *(", ".join(f"{x:.12g}" for x in cell) for cell in cells), percent(chance)]
+            for label, cells, chance in zip(rows, shown, self.strategies[0], strict=True)
+        ]
+        lines.append(["played", *map(percent, self.strategies[1]), ""])
+        grid = table(["", *columns, "played"], lines, left=(0,))
+        return "\n".join([f"{heading}:", grid, *map(paragraph, self.notes)])
+
+
+def small_matrix(game: Game) -> StrategicForm | None:
+    """Return the table of a two-player matrix that fits on a screen."""
+    if not isinstance(game, EfgGame) or game.players != 2:
+        return None
+    form = strategic_form(game, MAX_ROWS * MAX_COLUMNS)
+    if form and len(form.actions[0]) <= MAX_ROWS and len(form.actions[1]) <= MAX_COLUMNS:
+        return form
+    return None
+
+
+def matrix_summary(game: Game, profile: Profile) -> MatrixSummary | None:
+    if not isinstance(game, EfgGame) or not (form := small_matrix(game)):
+        return None
+    strategies = [
+        [profile[seat][history][action] for action in form.actions[seat]]
+        for seat, history in enumerate(form.histories)
+    ]
+    return MatrixSummary(form, strategies, game.notes)
