@@ -1,38 +1,52 @@
-"""The container of a saved solution: a zip of one JSON header and plain numpy arrays."""
+"""Files that are written whole or not at all, and the zip of JSON and arrays that is a solution."""
 
+import io
 import json
+import math
 import os
 import secrets
+import stat
 import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsolve.games.errors import FileError
+from bluffsolve.games.errors import FileError, short_repr
 from bluffsolve.solver.extensive.size import free_memory
 
 FORMAT, VERSION = "bluffsolve-solution", 1
 Arrays = dict[str, NDArray[Any]]
 _HEADER = "header.json"
 _ZIP_MAGIC = b"PK\x03\x04"
+_MAX_RATIO = 1032  # the most that deflate can compress
+_MAX_EMPTY_CELLS = 1 << 20  # an empty array has no bytes to bound its other axes
 
 
 def check_writable(path: Path) -> None:
     """Refuse a place that a file cannot be saved to, before any long work is done."""
-    target = path.resolve()
-    if target.is_dir():
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        mode = stat.S_IFREG
+    except (OSError, ValueError) as error:
+        raise FileError(f"Cannot save to {path}: {reason(error)}. Choose another path.") from None
+    if stat.S_ISDIR(mode):
         raise FileError(f"Cannot save to {path}: it is a folder. Give a file name.")
-    if target.exists() and not target.is_file():
+    if not stat.S_ISREG(mode):
         raise FileError(f"Cannot save to {path}: it is not a plain file. Give another name.")
-    if not target.parent.is_dir():
+    if not os.path.isdir(folder := Path(os.path.realpath(path)).parent):  # noqa: PTH112
         raise FileError(f"Cannot save to {path}: its folder does not exist. Make it first.")
-    if not os.access(target.parent, os.W_OK):
+    if not os.access(folder, os.W_OK):
         raise FileError(f"Cannot save to {path}: its folder is read-only. Choose another.")
+
+
+def reason(error: Exception) -> str:
+    """Return the system's words for why a file cannot be used."""
+    return getattr(error, "strerror", None) or str(error)
 
 
 @contextmanager
@@ -50,9 +64,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.chmod(target.stat().st_mode)
         partial.replace(target)
     except OSError as error:
-        raise FileError(f"Cannot save to {path}: {error.strerror}. Nothing was changed.") from None
+        raise FileError(f"Cannot save to {path}: {reason(error)}. Nothing was changed.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_text(path: Path, pieces: Iterable[str]) -> None:
+    with replacing(path) as file:
+        file.writelines(piece.encode(errors="replace") for piece in pieces)
 
 
 def write_archive(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
@@ -68,47 +88,67 @@ def write_archive(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None
 
 
 def read_archive(path: Path) -> tuple[dict[str, Any], Arrays]:
-    foreign = FileError(
-        f"{path} is not a bluffsolve solution. Make one with `bluffsolve solve GAME --out FILE`."
-    )
     try:
         with path.open("rb") as file:
-            if file.read(len(_ZIP_MAGIC)) != _ZIP_MAGIC:
-                raise foreign
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+            is_zip = file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
+    except (OSError, ValueError) as error:
+        raise FileError(f"Cannot read {path}: {reason(error)}. Check the path.") from None
+    if not is_zip:
+        raise _foreign(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            if _HEADER not in archive.namelist():
-                raise foreign
-            size = sum(member.file_size for member in archive.infolist())
-            if size > free_memory() / 2:
-                raise FileError(f"{path} unpacks to {size / 1e9:.1f} GB. Free more memory.")
-            header = json.loads(archive.read(_HEADER))
-            if not isinstance(header, dict) or header.get("format") != FORMAT:
-                raise foreign
-            if header.get("version") != VERSION:
-                raise FileError(
-                    f"{path} has format version {header.get('version')}, and this release reads "
-                    f"version {VERSION}. Upgrade bluffsolve."
-                )
-            arrays = {}
-            for name in set(archive.namelist()) - {_HEADER}:
-                with archive.open(name) as member:
-                    array = np.lib.format.read_array(member, allow_pickle=False)
-                    member.read()  # the checksum is tested at the end
-                arrays[name.removesuffix(".npy")] = array
-            return header, arrays
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        MemoryError,
-        OSError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+            return _unpack(path, archive)
+    except FileError:
+        raise
+    except Exception as error:  # zipfile, zlib, json and numpy each fail in many ways on bad bytes
         raise damaged(path) from error
+
+
+def _unpack(path: Path, archive: zipfile.ZipFile) -> tuple[dict[str, Any], Arrays]:
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+
+    def content(name: str) -> bytes:
+        with archive.open(name) as member:
+            return member.read(sizes[name] + 1)  # reaching the end tests the checksum
+
+    if _HEADER not in sizes:
+        raise _foreign(path)
+    size = sum(sizes.values())
+    # We write no comments. One appears when a damaged length swallows the members after it.
+    if size > _MAX_RATIO * path.stat().st_size or any(m.comment for m in archive.infolist()):
+        raise damaged(path)
+    if size > free_memory() / 2:
+        raise FileError(f"{path} unpacks to {size / 1e9:.1f} GB. Free more memory.")
+    header = json.loads(content(_HEADER))
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise _foreign(path)
+    if header.get("version") != VERSION:
+        raise FileError(
+            f"{path} has format version {short_repr(header.get('version'))}, and this release "
+            f"reads version {VERSION}. Upgrade bluffsolve."
+        )
+    return header, {
+        name.removesuffix(".npy"): _array(content(name)) for name in sizes if name != _HEADER
+    }
+
+
+def _array(data: bytes) -> NDArray[Any]:
+    """Read an .npy file. numpy allocates whatever shape it claims, so that is checked first."""
+    file, npy = io.BytesIO(data), np.lib.format
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    size, cells = len(data) - file.tell(), math.prod(length or 1 for length in shape)
+    if math.prod(shape) * dtype.itemsize != size or cells > max(size, _MAX_EMPTY_CELLS):
+        raise ValueError(f"{size} bytes are no array of shape {shape}")
+    file.seek(0)
+    return npy.read_array(file, allow_pickle=False)
+
+
+def _foreign(path: Path) -> FileError:
+    return FileError(
+        f"{path} is not a bluffsolve solution. Make one with `bluffsolve solve GAME --out FILE`."
+    )
 
 
 def damaged(path: Path) -> FileError:
