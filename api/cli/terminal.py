@@ -8,7 +8,7 @@ from bluffsolve.analysis.arena.bots import make_bot
 from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.arena.logs import Row
 from bluffsolve.analysis.arena.scenes import scene
-from bluffsolve.analysis.text import amount, paragraph
+from bluffsolve.analysis.text import amount, escaped, paragraph
 from bluffsolve.games.errors import ParameterError, SituationError
 from bluffsolve.games.protocol import Action, State, span
 
@@ -16,6 +16,8 @@ YOU = "you"
 
 
 class _Person:
+    """A player who is shown the table, and types each move."""
+
     def __init__(self, adviser: Adviser, seat: int) -> None:
         self._adviser, self._seat, self._told = adviser, seat, list[str]()
 
@@ -23,7 +25,7 @@ class _Person:
         """Print what the seat has seen since it was last told."""
         words = state.information_state_string(self._seat).split()
         goes_on = words[: len(self._told)] == self._told
-        if news := words[len(self._told) * goes_on :]:
+        if news := words[len(self._told) :] if goes_on else words:
             print("\n" + paragraph(" ".join(news)))
         self._told = words
 
@@ -32,8 +34,9 @@ class _Person:
         labels = [game.label(state, action) for action in actions]
         self.tell(state)
         print(scene(state, self._seat))
+        prompt = escaped(f"Your move ({listed(labels)}; hint; quit): ")  # input bypasses stdout
         while True:
-            typed = input(f"Your move ({listed(labels)}; hint; quit): ").strip()
+            typed = input(prompt).strip()
             if typed.lower() in ("quit", "q", "exit"):
                 raise EOFError
             if typed.lower() in ("hint", "h", "?"):
@@ -58,9 +61,9 @@ def sit_down(adviser: Adviser, seat: int, names: Sequence[str], seed: int) -> li
     players.insert(seat, person)
     seated.insert(seat, YOU)
     print(f"{game!r}, with seed {seed}. By seat: {', '.join(seated)}.")
-    rows, dice = list[Row](), (random.Random(seed), random.Random(f"{seed} bots"))
+    rows, rngs = list[Row](), (random.Random(seed), random.Random(f"{seed} bots"))
     try:
-        for before, action, after in play_game(game, players, *dice):
+        for before, action, after in play_game(game, players, *rngs):
             if (mover := before.current_player()) >= 0:
                 rows.append(
                     Row(1, mover, seated[mover], before.information_state_string(mover), action)
