@@ -1,14 +1,17 @@
 """Threads for kernels that release the GIL. The caller's thread stays free for Ctrl-C."""
 
+import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import TypeVar
 
+import psutil
 from threadpoolctl import ThreadpoolController
 
 from bluffsolve.solver.runtime.arrays import Flags
@@ -16,12 +19,30 @@ from bluffsolve.solver.runtime.budget import Budget
 
 T = TypeVar("T")
 R = TypeVar("R")
+MAX_THREADS = 8
+
+
+def cpu_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Count the cores that this process may use, by its affinity and its container's quota."""
+    cores = os.cpu_count() or 1
+    with suppress(AttributeError):  # macOS has no affinity
+        cores = len(psutil.Process().cpu_affinity())
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # v2, v1
+        with suppress(OSError, ValueError):  # no limit is written "max", or -1
+            quota, period = map(int, " ".join((cgroup / n).read_text() for n in names).split())
+            if quota > 0:
+                cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
 _ASKED = os.environ.get("BLUFFSOLVE_THREADS", "").strip()
-THREADS = min((int(_ASKED) if _ASKED.isdecimal() else 0) or os.cpu_count() or 1, 8)
+THREADS = min((int(_ASKED) if _ASKED.isdecimal() else 0) or cpu_count(), MAX_THREADS)
 
 
 @dataclass
 class Workers:
+    """A pool of threads that reports progress while it waits for them."""
+
     pool: ThreadPoolExecutor
     budget: Budget
     stage: str  # what the progress bar calls the work
