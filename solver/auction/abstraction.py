@@ -1,9 +1,9 @@
-"""What a trained strategy tells apart, and which moves it considers.
+"""The information abstraction (`classes`) and the action abstraction (`options`) of an auction.
 
-A decision falls into three classes, each finer than the last. A table has a row for each class:
-the number of visits, and then a weight for each option. The finest class with enough visits
-decides, and plain bidding stands in before any has, so a short training still answers everywhere.
-A saved strategy depends on all of this, so a change needs a new VERSION, beside this one.
+An infoset falls into three classes, or buckets, each finer than the last. A table has a row for
+each: the number of visits, and then a weight for each option. The finest class with enough visits
+decides, and a fixed policy stands in before any has, so a short training still answers everywhere.
+A saved policy depends on all of this, so a change needs a new VERSION, beside this one.
 """
 
 import numpy as np
@@ -64,11 +64,20 @@ def options(spec: Ints, state: Ints, moves: Ints) -> int:
 
 @bare_kernel
 def _richest_rival(spec: Ints, state: Ints, seats: int) -> int:
-    most = 0
+    richest = 0
     for other in range(spec[at.PLAYERS]):
         if other != state[at.TURN] and seats >> other & 1:
-            most = max(most, state[at.MONEY + other])
-    return most
+            richest = max(richest, state[at.MONEY + other])
+    return richest
+
+
+@bare_kernel
+def _bucket(value: int, thresholds: tuple[int, ...]) -> int:
+    """Count the thresholds that a value exceeds."""
+    count = 0
+    for threshold in thresholds:
+        count += value > threshold
+    return count
 
 
 @bare_kernel
@@ -78,7 +87,7 @@ def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
     money, rounds_after = state[at.MONEY + seat], spec[at.ROUNDS] - 1 - state[at.ROUND]
     if not state[at.BIDDING]:
         lead = money - _richest_rival(spec, state, np.int64(-1))
-        seated = 3 * ((seat - state[at.START]) % seats) + (lead >= 0) + (lead >= -6 * unit)
+        seated = 3 * ((seat - state[at.START]) % seats) + _bucket(lead, (-6 * unit - 1, -1))
         return (
             ROW * (_OFFERS[0] + 4 * rounds_after),
             ROW * (_OFFERS[1] + 4 * (15 * rounds_after + seated)),
@@ -87,29 +96,31 @@ def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
     top, lot = state[at.TOP], lot_guess(spec, state, seat)
     if spec[at.IS_FELIX]:  # whether a pass pays, and what the seat alone knows of the row
         own = spec[at.VALUE + state[lot_slot(spec, state, seat)]]
-        good = own * state[at.UNSEEN_COUNT + seat] > state[at.UNSEEN_SUM + seat]
-        terms = 3 * state[at.REWARDED] + (0 if is_face_up(spec, state, seat) else 1 + good)
+        terms = 3 if state[at.REWARDED] else 0
+        if not is_face_up(spec, state, seat):
+            terms += 2 if own * state[at.UNSEEN_COUNT + seat] > state[at.UNSEEN_SUM + seat] else 1
     else:  # whether the seat's pile is lost already, and what a pass would claim
         pile = claimable(spec, state)
-        claim = 0 if pile < 0 or pile == seat else 1 + (state[at.PILE + pile] == top)
-        terms = 3 * (state[at.CLAIMANT + seat] >= 0) + claim
+        terms = 3 if state[at.CLAIMANT + seat] >= 0 else 0
+        if pile >= 0 and pile != seat:
+            terms += 2 if state[at.PILE + pile] == top else 1
     table = 6 * (count_of(state[at.ACTIVE]) - 1) + terms
 
     step, room = spec[at.LOT_STEP], money - top
     surplus = min(max(int((lot - at.FINE * top) / step + 5), 0), 13)
     middle = min(max(int((lot - spec[at.LOT_LOW]) / step), 0), 13)
     middle = 30 * (12 * middle + _TOP_CLASS[min(int(top / unit + 0.99), 25)]) + table
-    middle = 4 * middle + (room > 0) + (room > 3 * unit) + (room > 9 * unit)
-    middle = 4 * middle + (rounds_after > 0) + (rounds_after > 2) + (rounds_after > 5)
+    middle = 4 * middle + _bucket(room, (0, 3 * unit, 9 * unit))
+    middle = 4 * middle + _bucket(rounds_after, (0, 2, 5))
 
     rival, lead = _richest_rival(spec, state, state[at.ACTIVE]), 1 << 30
     for other in range(seats):
         if other != seat:
             ahead = at.FINE * (money - state[at.MONEY + other])
             lead = min(lead, ahead + state[at.GUESS + seat] - state[at.GUESS + other])
-    fine = 4 * middle + (rival > top + 3 * unit) + (rival > money - 4 * unit) + (rival > money)
-    fine = 3 * fine + (lead > 0) + (lead > -5 * step)
-    coarse = 2 * (30 * surplus + table) + (rounds_after > 0)
+    fine = 4 * middle + _bucket(rival, (top + 3 * unit, money - 4 * unit, money))
+    fine = 3 * fine + _bucket(lead, (-5 * step, 0))
+    coarse = 2 * (30 * surplus + table) + min(rounds_after, 1)
     return ROW * coarse, ROW * (_BIDS[1] + middle), ROW * (_BIDS[2] + fine)
 
 
@@ -125,7 +136,8 @@ def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Float
     row = fine if row == middle and table[fine] >= _ENOUGH_VISITS else row
     total = 0.0
     for option in range(count):
-        chances[option] = (max(table[row + 1 + option], 0.0) + 1e-30) * (moves[option] != NO_MOVE)
+        weight = max(table[row + 1 + option], 0.0) + 1e-30
+        chances[option] = weight if moves[option] != NO_MOVE else 0.0
         total += chances[option]
     for option in range(count):
         chances[option] /= total
@@ -136,7 +148,7 @@ def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Float
 def _bid_plainly(
     spec: Ints, state: Ints, percent: int, moves: Ints, count: int, chances: Floats
 ) -> None:
-    """Offer any card, and raise by the least that will do up to a share of the lot's worth."""
+    """Offer any card, and make the minimum raise up to a share of the lot's worth."""
     seat, choice, held = state[at.TURN], 0, 0
     if state[at.BIDDING]:
         limit = percent * lot_guess(spec, state, seat)
@@ -152,7 +164,7 @@ def _bid_plainly(
 
 @bare_kernel
 def nearest(state: Ints, moves: Ints, count: int, move: int) -> int:
-    """Return the option that is most like a move, or -1 if none is of its sort."""
+    """Action translation: return the option nearest to a move, or -1 if none is of its sort."""
     found = -1
     for option in range(count):
         other = moves[option]

@@ -21,6 +21,7 @@ from bluffsolve.games.protocol import Action
 from bluffsolve.solver.runtime.arrays import Ints
 
 FINE = 16  # an expected value is kept in whole sixteenths of a point
+_DOG_SIGNS: dict[Action, int] = {BIG_DOG: 1, LITTLE_DOG: -1}
 
 # The rules. A table by card has MAX_CARDS entries.
 IS_FELIX, PLAYERS, SOURCES, ROUNDS, CARDS, DEALT, KINDS, FOR_THE_WIN = range(8)
@@ -33,7 +34,7 @@ ROUND, BIDDING, TURN, START, ACTIVE, TOP, PASSES, FACE_UP, BANK, REWARDED = rang
 MONEY, PILE, CLAIMANT, HAND = range(10, 34, 6)
 POINTS, GUESS = 34, 40  # what a seat's won cards are worth, and FINE times what they seem to be
 UNSEEN_SUM, UNSEEN_COUNT = 46, 52  # Felix: the cards that a source has not shown in earlier rounds
-STYLE = 58  # 0 for the trained strategy, or the percentage of a lot's worth that a seat bids up to
+STYLE = 58  # 0 for the trained policy, or the percentage of a lot's worth that a seat bids up to
 SLOT = 64  # then, for each slot, its card and who has it unopened
 
 
@@ -66,7 +67,7 @@ def encode_rules(rules: AuctionRules) -> Ints:
     if isinstance(rules, FelixRules):
         spec[ALWAYS_REFILL] = rules.refill == "always"
         spec[ALL_REWARDS : REWARD + rules.players - 1] = sum(rules.rewards), *rules.rewards
-        spec[DOG : DOG + cards] = [(c == BIG_DOG) - (c == LITTLE_DOG) for c in rules.cards]
+        spec[DOG : DOG + cards] = [_DOG_SIGNS.get(card, 0) for card in rules.cards]
     elif isinstance(rules, CabernetRules):
         spec[OPENING:ALWAYS_REFILL] = (
             rules.opening,
@@ -84,7 +85,7 @@ def encode_table(table: Table) -> Ints:
     """Write all that is public. The hands and the slots' cards are left at 0."""
     rules, seats = table.rules, table.rules.players
     state = np.zeros(SLOT + 2 * rules.length * rules.sources, dtype=np.int64)
-    state[ROUND:START] = table.round, table.offered, table.turn * table.offered
+    state[ROUND:START] = table.round, table.offered, table.turn if table.offered else 0
     state[ACTIVE:FACE_UP] = (
         sum(1 << s for s in table.active),
         max(table.piles),
@@ -93,15 +94,11 @@ def encode_table(table: Table) -> Ints:
     state[MONEY : MONEY + seats], state[PILE : PILE + seats] = table.money, table.piles
     state[CLAIMANT : CLAIMANT + seats] = state[SLOT + 1 :: 2] = -1
     if isinstance(table, FelixTable):
-        state[START], state[FACE_UP:MONEY] = (
-            table.start,
-            (table.face_up, table.bank, bool(table.rewards)),
-        )
+        state[START] = table.start
+        state[FACE_UP:MONEY] = table.face_up, table.bank, bool(table.rewards)
         state[POINTS : POINTS + seats] = table.cats
         state[GUESS : GUESS + seats] = FINE * state[POINTS : POINTS + seats]
-        in_row = [seats] * (rules.sources - seats) + [
-            (table.start + s) % seats for s in range(seats)
-        ]
+        in_row = [*range(seats, rules.sources), *((table.start + s) % seats for s in range(seats))]
         for source, seen in enumerate(table.seen):
             unseen = rules.unseen(seen[:-1] if source in in_row[: len(table.row)] else seen)
             state[UNSEEN_SUM + source] = sum(rules.lot_worth([kind]) for kind in unseen)

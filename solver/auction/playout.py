@@ -1,4 +1,4 @@
-"""Plays on with a table's strategy."""
+"""Rollouts by a table's policy."""
 
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.abstraction import strategy
@@ -10,11 +10,11 @@ from bluffsolve.solver.runtime.rng import pick, roll
 
 @bare_kernel
 def play_on(
-    spec: Ints, table: Floats, state: Ints, until: int, dice: int, moves: Ints, chances: Floats
+    spec: Ints, table: Floats, state: Ints, until: int, seed: int, moves: Ints, chances: Floats
 ) -> None:
-    """Play until a round starts. Each round's dice start afresh, however long the last one was."""
+    """Play until a round starts. Each round's random numbers start afresh from the seed."""
     while state[at.ROUND] < until:
         round_, step = state[at.ROUND], 0
         while state[at.ROUND] == round_:
             count, step = strategy(spec, table, state, moves, chances), step + 1
-            play(spec, state, moves[pick(chances, count, roll(dice + (round_ << 16) + step))])
+            play(spec, state, moves[pick(chances, count, roll(seed + (round_ << 16) + step))])

@@ -73,13 +73,13 @@ def claimable(spec: Ints, state: Ints) -> int:
 def _pass(spec: Ints, state: Ints, seat: int) -> None:
     state[at.ACTIVE] ^= 1 << seat
     if spec[at.IS_FELIX]:
-        reward = spec[at.REWARD + state[at.PASSES]] * state[at.REWARDED]
+        reward = spec[at.REWARD + state[at.PASSES]] if state[at.REWARDED] else 0
         state[at.MONEY + seat] += reward
         state[at.BANK] -= reward
         state[at.PILE + seat] = 0
-        alone = count_of(state[at.ACTIVE]) == 1
-        state[at.FACE_UP] = spec[at.SOURCES] if alone else state[at.FACE_UP] + 1
-        state[at.REWARDED] *= not alone
+        state[at.FACE_UP] += 1
+        if count_of(state[at.ACTIVE]) == 1:
+            state[at.FACE_UP], state[at.REWARDED] = spec[at.SOURCES], 0
     else:
         pile = claimable(spec, state)
         if pile >= 0:
@@ -111,8 +111,9 @@ def _sell_bottles(spec: Ints, state: Ints, buyer: int) -> None:
 def is_face_up(spec: Ints, state: Ints, source: int) -> bool:
     """Say whether a source's card in Felix's row has been shown."""
     seats, place = spec[at.PLAYERS], source - state[at.START]
-    place += seats * (place < 0) + spec[at.SOURCES] - seats
-    return source == seats or place < state[at.FACE_UP]
+    if place < 0:
+        place += seats
+    return source == seats or place + spec[at.SOURCES] - seats < state[at.FACE_UP]
 
 
 @bare_kernel

@@ -1,8 +1,8 @@
-"""Values a seat's actions by playouts from deals that fit all that it has seen.
+"""Values a seat's actions by rollouts from deals that fit all that it has seen.
 
 A rival's moves depend on its own cards alone, so the belief about each rival is found apart: its
 possible cards and styles are weighted by how likely it would have moved as it did. A style is the
-trained strategy, or plain bidding up to some share of the lot's expected worth.
+trained policy, or plain bidding up to some share of the lot's expected worth.
 """
 
 from typing import NamedTuple
@@ -21,13 +21,13 @@ from bluffsolve.solver.runtime.rng import pick, roll
 from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 DEALS = 32  # in one sample
-STYLES = np.array([0, *range(40, 121)])  # 0 is the trained strategy; the others are percentages
+STYLES = np.array([0, *range(40, 121)])  # 0 is the trained policy; the others are percentages
 USUAL_STYLES = np.where(STYLES, 0.3 / (len(STYLES) - 1), 0.7)
 DOUBT = 0.15  # the share of a rival's moves that are taken to say nothing of its cards
 
 
 class Past(NamedTuple):
-    """The public way from the start of a history to a decision."""
+    """The public moves from the start of a history to a decision."""
 
     spec: Ints
     start: Ints
@@ -37,12 +37,16 @@ class Past(NamedTuple):
 
 
 class Sample(NamedTuple):
+    """The results of rollouts in `DEALS` deals."""
+
     values: Floats  # by legal action: the mean payoff
-    chances: Floats  # by legal action: how often the trained strategy takes it
+    chances: Floats  # by legal action: how often the trained policy takes it
     lots: Ints  # by deal: what the lot is worth, if there is one
 
 
 class Searcher:
+    """A belief over the rivals' cards and styles, as weighted particles, to draw samples from."""
+
     def __init__(
         self, view: View, table: Floats, seed: int, candidates: int, styles: Floats = USUAL_STYLES
     ) -> None:
@@ -66,8 +70,8 @@ class Searcher:
         rng = np.random.default_rng([self._seed, number])
         chosen = [np.searchsorted(totals[:-1], rng.random(DEALS)) for totals in self._totals]
         orders = np.stack([self._orders[picks, s] for s, picks in enumerate(chosen)], axis=1)
-        loose, dice = rng.choice(self._loose, DEALS), rng.integers(1 << 62, size=DEALS)
-        return Sample(*_try(self._past, self._table, orders, loose, dice, self._actions))
+        loose, seeds = rng.choice(self._loose, DEALS), rng.integers(1 << 62, size=DEALS)
+        return Sample(*_try(self._past, self._table, orders, loose, seeds, self._actions))
 
 
 def _past(view: View) -> Past:
@@ -97,8 +101,11 @@ def _allowed(view: View) -> tuple[Ints, Ints]:
     table, rules, first = view.table, view.table.rules, view.start.table
 
     def fitting(kind: int | None, back: str | None = None) -> int:
-        fits = (kind in (None, k) and back in (None, rules.back(k)) for k in rules.deck)
-        return sum(fit << card for card, fit in enumerate(fits))
+        return sum(
+            1 << card
+            for card, its_kind in enumerate(rules.deck)
+            if kind in (None, its_kind) and back in (None, rules.back(its_kind))
+        )
 
     allowed = np.full((rules.sources, len(rules.deck)), fitting(None))
     for source, seen in enumerate(first.seen):
@@ -120,7 +127,7 @@ def _any_of(cards: int, rolled: float) -> int:
 
 
 @bare_kernel
-def _draw(allowed: Ints, loose: Ints, dice: int, orders: Ints, bottles: Ints) -> None:
+def _draw(allowed: Ints, loose: Ints, seed: int, orders: Ints, bottles: Ints) -> None:
     """Draw orders evenly among those allowed. The sets nest, so the smallest are filled first."""
     for world in range(len(orders)):
         for source in range(len(allowed)):
@@ -128,12 +135,12 @@ def _draw(allowed: Ints, loose: Ints, dice: int, orders: Ints, bottles: Ints) ->
             for size in range(1, allowed.shape[1] + 1):
                 for place in range(allowed.shape[1]):
                     if count_of(allowed[source, place]) == size:
-                        dice += 1
-                        card = _any_of(allowed[source, place] & left, roll(dice))
+                        seed += 1
+                        card = _any_of(allowed[source, place] & left, roll(seed))
                         orders[world, source, place], left = card, left ^ 1 << card
         for slot in range(len(loose)):
-            dice += 1
-            bottles[world, slot] = _any_of(loose[slot], roll(dice))
+            seed += 1
+            bottles[world, slot] = _any_of(loose[slot], roll(seed))
 
 
 @bare_kernel
@@ -161,13 +168,16 @@ def _replay(
         else:
             move = spec[at.KIND + orders[seat, state[at.ROUND]]]
         if len(weights):
-            count, open_, copies = strategy(spec, table, state, moves, chances), 0, 0
+            count, available, copies = strategy(spec, table, state, moves, chances), 0, 0
             for option in range(count):
-                open_ += moves[option] != NO_MOVE
+                available += moves[option] != NO_MOVE
             for card in range(0 if state[at.BIDDING] else spec[at.CARDS]):
-                copies += state[at.HAND + seat] >> card & (spec[at.KIND + card] == move)
+                if spec[at.KIND + card] == move:
+                    copies += state[at.HAND + seat] >> card & 1
             option = nearest(state, moves, count, move)
-            chance = (1 - DOUBT) * chances[option] * (option >= 0) + DOUBT / open_
+            chance = DOUBT / available
+            if option >= 0:
+                chance += (1 - DOUBT) * chances[option]
             weights[seat] += np.log(chance / max(copies, 1))
         play(spec, state, move)
 
@@ -183,26 +193,27 @@ def _weigh(past: Past, table: Floats, orders: Ints, loose: Ints) -> Floats:
 
 @kernel(error_model="numpy")
 def _try(
-    past: Past, table: Floats, orders: Ints, loose: Ints, dice: Ints, actions: Ints
+    past: Past, table: Floats, orders: Ints, loose: Ints, seeds: Ints, actions: Ints
 ) -> tuple[Floats, Floats, Ints]:
-    """Try every action in every deal, with the same dice. Return the fields of a `Sample`."""
+    """Try every action in every deal, with common random numbers. Return a `Sample`'s fields."""
     spec, state, line = past.spec, past.start.copy(), past.start.copy()
     moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
     values, taken = np.zeros(len(actions)), np.zeros(len(actions))
-    lots, no_weights = np.zeros(len(dice) * past.bidding, np.int64), np.zeros(0)
-    for world in range(len(dice)):
+    lots, no_weights = np.zeros(len(seeds) if past.bidding else 0, np.int64), np.zeros(0)
+    for world in range(len(seeds)):
         _replay(past, table, orders[world], loose[world], state, moves, chances, no_weights)
         while state[at.TURN] != past.seat:  # the offers of earlier seats, which nobody sees
             count = strategy(spec, table, state, moves, chances)
-            play(spec, state, moves[pick(chances, count, roll(dice[world] - 1 - state[at.TURN]))])
+            play(spec, state, moves[pick(chances, count, roll(seeds[world] - 1 - state[at.TURN]))])
         if past.bidding:
             lots[world] = lot_guess(spec, state, np.int64(-1)) // at.FINE
         for option in range(strategy(spec, table, state, moves, chances)):
             for place in range(len(actions)):
-                taken[place] += chances[option] * (moves[option] == actions[place]) / len(dice)
+                if moves[option] == actions[place]:
+                    taken[place] += chances[option] / len(seeds)
         for place in range(len(actions)):
             copy(state, line)
             play(spec, line, actions[place])
-            play_on(spec, table, line, spec[at.ROUNDS], dice[world], moves, chances)
-            values[place] += payoff(spec, line, past.seat) / len(dice)
+            play_on(spec, table, line, spec[at.ROUNDS], seeds[world], moves, chances)
+            values[place] += payoff(spec, line, past.seat) / len(seeds)
     return values, taken, lots

@@ -1,11 +1,12 @@
 """Sampled CFR on the abstraction.
 
-Each decision of a self-played game probes every option with a playout to the end of the round
+Each decision of a self-played game probes every option with a rollout to the end of the round
 (Gibson et al., 2012, "Generalized Sampling and Variance in Counterfactual Regret Minimization").
 The games of an iteration only read the tables, and their updates are added in a fixed order. So
 the result depends on the seed and the number of iterations, and on neither threads nor restarts.
 """
 
+import itertools
 from dataclasses import dataclass
 from functools import partial
 
@@ -37,13 +38,13 @@ from bluffsolve.solver.runtime.rng import pick, roll
 from bluffsolve.solver.runtime.workers import Workers
 
 _SHARDS, _MAX_GAMES = 8, 16  # an iteration's jobs, and the games in each
-_LOG = 1 << 16
-_EXPLORING, _WILD = 0.12, 0.6  # how often a seat moves at random; one in ten is wild
+_MAX_UPDATES = 1 << 16  # from one job
+_EXPLORATION, _HIGH_EXPLORATION = 0.12, 0.6  # how often a seat moves at random; 1 in 10 is high
 
 
 @dataclass
 class Training:
-    """All that a training needs to go on, and its strategy: `average`."""
+    """All that a training needs to go on, and its policy: `average`."""
 
     regrets: Floats
     average: Floats
@@ -58,7 +59,7 @@ class Training:
 
 
 def shuffled(spec: Ints, games: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Return the order of each source's cards in some games, and each game's dice."""
+    """Return the order of each source's cards in some games, and each game's seed."""
     orders = np.tile(np.arange(spec[at.CARDS]), (games, spec[at.SOURCES], 1))
     return rng.permuted(orders, axis=2), rng.integers(1 << 62, size=games)
 
@@ -71,19 +72,19 @@ def train(
     budget: Budget,
     iterations: float = np.inf,
 ) -> None:
-    """Go on until the budget is spent, or the training has so many iterations. Do at least one."""
-    places, amounts = np.zeros((_SHARDS, _LOG, 4), dtype=np.int64), np.zeros((_SHARDS, _LOG, 2))
-    while True:
+    """Add iterations while the budget allows, up to `iterations` in all. Add at least one."""
+    places = np.zeros((_SHARDS, _MAX_UPDATES, 4), dtype=np.int64)
+    amounts = np.zeros((_SHARDS, _MAX_UPDATES, 2))
+    for done in itertools.count(1):
         number = training.iterations + 1
         games = min(1 + number // 16, _MAX_GAMES)
-        orders, dice = shuffled(
-            spec, _SHARDS * games, np.random.default_rng([training.seed, number])
-        )
+        rng = np.random.default_rng([training.seed, number])
+        orders, seeds = shuffled(spec, _SHARDS * games, rng)
         moments = np.zeros((_SHARDS, *training.moments.shape))
         probe = partial(_probe, spec, start, training.regrets, fit(training.moments))
         shards = zip(
             np.split(orders, _SHARDS),
-            np.split(dice, _SHARDS),
+            np.split(seeds, _SHARDS),
             places,
             amounts,
             moments,
@@ -94,9 +95,9 @@ def train(
             log = places[shard, :count], amounts[shard, :count]
             _add(*log, float(number), training.regrets, training.average)
         training.moments = training.moments * max(1 - 8 / number, 0.8) + moments.sum(0)
-        training.iterations, training.games = number, training.games + len(dice)
+        training.iterations, training.games = number, training.games + len(seeds)
         workers.budget.report(workers.stage)
-        if budget.spent or number >= iterations:
+        if not budget.allows(done) or number >= iterations:
             return
 
 
@@ -107,7 +108,7 @@ def _probe(
     regrets: Floats,
     model: Floats,
     orders: Ints,
-    dice: Ints,
+    seeds: Ints,
     places: Ints,
     amounts: Floats,
     moments: Floats,
@@ -123,20 +124,20 @@ def _probe(
     chances, later, values = np.zeros(MAX_OPTIONS), np.zeros(MAX_OPTIONS), np.zeros(MAX_OPTIONS)
     before, features = np.zeros((seats, MAX_FEATURES)), np.zeros((seats, MAX_FEATURES))
     totals, first_totals = np.zeros(seats), np.zeros(seats)
-    for game in range(len(dice)):
+    for game in range(len(seeds)):
         copy(start, state)
         deal(spec, state, orders[game])
-        counter = dice[game]
+        counter = seeds[game]
         for round_ in range(spec[at.ROUNDS]):
             size = describe(spec, state, before)
             for seat in range(seats):
                 first_totals[seat] = total_of(state, seat)
             while state[at.ROUND] == round_:
                 seat, count = state[at.TURN], strategy(spec, regrets, state, moves, chances)
-                counter, mean, open_ = counter + (1 << 24), 0.0, 0
+                counter, mean, available = counter + (1 << 24), 0.0, 0
                 for option in range(count):
-                    open_ += moves[option] != NO_MOVE
-                if open_ > 1 and logged + count < len(places):
+                    available += moves[option] != NO_MOVE
+                if available > 1 and logged + count < len(places):
                     for option in range(count):
                         if moves[option] != NO_MOVE:
                             copy(state, line)
@@ -153,11 +154,10 @@ def _probe(
                             places[logged, 3] = option + 1
                             amounts[logged, 0] = values[option] - mean
                             amounts[logged, 1], logged = chances[option], logged + 1
-                noise = _WILD if roll(dice[game] - seat) < 0.1 else _EXPLORING
+                epsilon = _HIGH_EXPLORATION if roll(seeds[game] - seat) < 0.1 else _EXPLORATION
                 for option in range(count):
-                    chances[option] += noise * (
-                        (moves[option] != NO_MOVE) / open_ - chances[option]
-                    )
+                    if moves[option] != NO_MOVE:
+                        chances[option] += epsilon * (1 / available - chances[option])
                 play(spec, state, moves[pick(chances, count, roll(counter))])
             expected_totals(spec, model, state, features, totals)
             _note_gains(before, size, first_totals, totals, moments[round_])
@@ -189,14 +189,14 @@ def _add(places: Ints, amounts: Floats, weight: float, regrets: Floats, average:
 
 
 @kernel(error_model="numpy")
-def self_play(spec: Ints, start: Ints, table: Floats, orders: Ints, dice: Ints) -> Floats:
+def self_play(spec: Ints, start: Ints, table: Floats, orders: Ints, seeds: Ints) -> Floats:
     """Return each seat's mean payoff over some games."""
     state, mean = start.copy(), np.zeros(spec[at.PLAYERS])
     moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
-    for game in range(len(dice)):
+    for game in range(len(seeds)):
         copy(start, state)
         deal(spec, state, orders[game])
-        play_on(spec, table, state, spec[at.ROUNDS], dice[game], moves, chances)
+        play_on(spec, table, state, spec[at.ROUNDS], seeds[game], moves, chances)
         for seat in range(len(mean)):
-            mean[seat] += payoff(spec, state, seat) / len(dice)
+            mean[seat] += payoff(spec, state, seat) / len(seeds)
     return mean

@@ -1,7 +1,7 @@
-"""What a seat can expect from the start of a round: its total, and a fitted gain still to come.
+"""The value function: a seat's total at the start of a round, and a fitted gain still to come.
 
-Training looks ahead to the end of a round only. This outlook stands for the rest of the game, and
-so prices the money and the cards that are kept. It is fitted to self-play by least squares.
+Rollouts in training stop at the end of the round, where this linear value function scores the
+remaining money and cards. It is fitted to self-play by least squares.
 """
 
 import numpy as np
@@ -40,7 +40,8 @@ def describe(spec: Ints, state: Ints, features: Floats) -> int:
     for seat in range(seats):
         money, rival, row = state[at.MONEY + seat], 0, features[seat]
         for other in range(seats):
-            rival = max(rival, state[at.MONEY + other] * (other != seat))
+            if other != seat:
+                rival = max(rival, state[at.MONEY + other])
         lead, cellar = (money - rival) / (4 * spec[at.UNIT]), state[at.GUESS + seat] / at.FINE
         row[0], row[1], row[2] = money * scale, np.sqrt(money * scale), lead / (1 + abs(lead))
         row[3] = np.sqrt((money + cellar) * scale) if spec[at.OPENING] else 0.0

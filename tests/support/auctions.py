@@ -55,5 +55,5 @@ def trained(game, iterations):
     play = TrainedPolicy(game)
     play.training = Training.blank(play.spec, 0)
     with working(Budget(), "") as workers:
-        train(play.spec, play.start, play.training, workers, Budget(), iterations)
+        train(play.spec, play.start, play.training, workers, Budget(max_iterations=iterations))
     return play
