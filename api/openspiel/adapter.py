@@ -3,28 +3,29 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyspiel
 
-from bluffsolve.catalogue import GAMES
+from bluffsolve.analysis.families.registry import GAMES
 from bluffsolve.games.errors import ParameterError, SituationError, TooLargeError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game
-from bluffsolve.openspiel.encodings import Encoding, encoding_of
+from bluffsolve.openspiel.encodings import Encoding, digest_of, encoding_of
 from bluffsolve.openspiel.game import OpenSpielGame
-from bluffsolve.openspiel.parameters import specification, to_ours, to_theirs
+from bluffsolve.openspiel.parameters import is_declared, specification, to_ours, to_theirs
 
 PREFIX = "bluffsolve_"
 _INT32 = 2**31 - 1
+_SEATS = range(2, 53)
+_own_games: dict[str, dict[str, Encoding]] = {}  # by name, and then by digest
 
 
-@cache
 def register_openspiel() -> None:
-    """Let `pyspiel.load_game` find the four games, each with `bluffsolve_` before its name."""
+    """Let `pyspiel.load_game` find our games, each with `bluffsolve_` before its name."""
     for name, kind in GAMES.items():
-        _register(_game_type(name, range(2, 53), 0.0, specification(kind)), partial(_made, kind))
+        _register(_game_type(name, _SEATS, 0.0, specification(kind)), partial(_by_params, kind))
 
 
 def openspiel_game(game: Game) -> Any:
@@ -34,13 +35,16 @@ def openspiel_game(game: Game) -> Any:
     if not isinstance(game, Game):
         raise ParameterError(f"{short_repr(game)} is not a game. Make one with load_game.")
     register_openspiel()
-    if type(game) in GAMES.values():
+    if type(game) is GAMES.get(game.name) and is_declared(game):
         return pyspiel.load_game(PREFIX + game.name, to_theirs(game))
-    encoding, seats = encoding_of(game), range(game.players, game.players + 1)
-    name = re.sub(r"\W", "_", game.name) + "_own" * (game.name in GAMES)
-    kind = _game_type(name, seats, encoding.constant_sum, {})
-    _register(kind, lambda _: _Game(kind, encoding, {}))
-    return pyspiel.load_game(kind.short_name)
+    name = re.sub(r"\W", "_", game.name)
+    if name in GAMES:
+        name += "_own"
+    encoding = encoding_of(game)
+    digest = digest_of(encoding)
+    _own_games.setdefault(name, {})[digest] = encoding
+    _register(_own_type(name, encoding), partial(_by_digest, name))
+    return pyspiel.load_game(PREFIX + name, {"digest": digest})
 
 
 def _register(kind: Any, make: Any) -> None:
@@ -49,25 +53,42 @@ def _register(kind: Any, make: Any) -> None:
     pyspiel.register_game(kind, factory)
 
 
-def _made(kind: Any, params: Mapping[str, Any]) -> "_Game":
-    game = to_ours(kind, params)
-    described = _game_type(game.name, range(2, 53), 0.0, specification(kind))
-    return _Game(described, encoding_of(game), to_theirs(game))
+def _by_params(kind: Any, params: Mapping[str, Any]) -> "_Game":
+    encoding = encoding_of(game := to_ours(kind, params))
+    described = _game_type(game.name, _SEATS, encoding.constant_sum, specification(kind))
+    return _Game(described, encoding, to_theirs(game))
+
+
+def _by_digest(name: str, params: Mapping[str, Any]) -> "_Game":
+    known, digest = _own_games[name], params.get("digest")
+    if not digest and len(known) > 1:
+        raise ParameterError(
+            f"{len(known)} games are named {PREFIX}{name}. Load one by its whole string, "
+            "str(openspiel_game(game))."
+        )
+    if (digest := digest or min(known)) not in known:
+        raise ParameterError(
+            f"This process has no {PREFIX}{name} with the digest {short_repr(digest)}. "
+            "Call openspiel_game on that game first."
+        )
+    return _Game(_own_type(name, known[digest]), known[digest], {"digest": digest})
+
+
+def _own_type(name: str, encoding: Encoding) -> Any:
+    seats = encoding.game.players
+    return _game_type(name, range(seats, seats + 1), encoding.constant_sum, {"digest": ""})
 
 
 def _game_type(name: str, seats: range, total: float | None, params: Mapping[str, Any]) -> Any:
     kinds, sums = pyspiel.GameType, pyspiel.GameType.Utility
+    utility = {None: sums.GENERAL_SUM, 0.0: sums.ZERO_SUM}.get(total, sums.CONSTANT_SUM)
     return kinds(
         short_name=PREFIX + name,
         long_name=f"bluffsolve {name}",
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kinds.Information.IMPERFECT_INFORMATION,
-        utility=sums.GENERAL_SUM
-        if total is None
-        else sums.CONSTANT_SUM
-        if total
-        else sums.ZERO_SUM,
+        utility=utility,
         reward_model=kinds.RewardModel.TERMINAL,
         max_num_players=seats[-1],
         min_num_players=seats[0],
@@ -80,6 +101,8 @@ def _game_type(name: str, seats: range, total: float | None, params: Mapping[str
 
 
 class _Game(pyspiel.Game):
+    """One of our games, as OpenSpiel sees it."""
+
     def __init__(self, kind: Any, encoding: Encoding, params: Mapping[str, Any]) -> None:
         game, (low, high) = encoding.game, encoding.game.payoff_range
         if max(math.prod(encoding.shape), encoding.length) > _INT32 // 16:
@@ -115,10 +138,16 @@ class _Game(pyspiel.Game):
 
 
 class Ours(NamedTuple):
-    """What a state holds. Neither part changes, so a clone shares both."""
+    """What a state holds. No part changes, so a clone shares them."""
 
     encoding: Encoding
     state: Any
+    name: str  # the game's string in OpenSpiel
+    history: tuple[int, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel pickles this to serialise a state, and our game may not be picklable."""
+        return _deserialised, (self.name, self.history)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -130,12 +159,14 @@ class Ours(NamedTuple):
 
 
 class _State(pyspiel.State):
+    """One of our states, with numbers for its moves."""
+
     def __init__(self, game: _Game) -> None:
         super().__init__(game)
-        self.ours = Ours(game.encoding, game.encoding.game.new_initial_state())
+        self.ours = Ours(game.encoding, game.encoding.game.new_initial_state(), str(game))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _replayed, (self.ours.encoding.game, self.history())
+        return _replayed, (self.get_game(), self.history())
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
@@ -155,7 +186,8 @@ class _State(pyspiel.State):
     def _apply_action(self, number: int) -> None:
         if self.is_terminal() or number not in (moves := self.ours.moves()):
             raise SituationError(f"The action {number} is not legal here. See legal_actions().")
-        self.ours = self.ours._replace(state=self.ours.state.child(moves[number]))
+        encoding, state, name, history = self.ours
+        self.ours = Ours(encoding, state.child(moves[number]), name, (*history, number))
 
     def _action_to_string(self, player: int, number: int) -> str:
         moves = self.ours.moves() if player == self.current_player() else {}
@@ -169,14 +201,20 @@ class _State(pyspiel.State):
         return " ".join(map(str, self.history()))
 
 
-def _replayed(game: Game, history: Sequence[int]) -> Any:
-    state = openspiel_game(game).new_initial_state()
+def _replayed(game: Any, history: Sequence[int]) -> Any:
+    state = game.new_initial_state()
     for number in history:
         state.apply_action(number)
     return state
 
 
+def _deserialised(name: str, history: Sequence[int]) -> Any:
+    return _replayed(pyspiel.load_game(name), history).ours
+
+
 class _Observer:
+    """Writes what one seat has seen, as a tensor or a string."""
+
     def __init__(self, encoding: Encoding) -> None:
         seats = encoding.game.players
         self.tensor = np.zeros(seats + math.prod(encoding.shape), np.float32)
@@ -188,8 +226,8 @@ class _Observer:
     def set_from(self, state: _State, player: int) -> None:
         self.tensor.fill(0.0)
         self.dict["seat"][player] = 1.0
-        encoding, ours = state.ours
-        encoding.write(player, ours.information_state_string(player), self.dict["history"])
+        history = state.ours.state.information_state_string(player)
+        state.ours.encoding.write(player, history, self.dict["history"])
 
     def string_from(self, state: _State, player: int) -> str:
         return f"seat:{player} {state.ours.state.information_state_string(player)}"

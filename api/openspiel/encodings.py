@@ -1,5 +1,6 @@
 """What OpenSpiel must know of a game in advance: numbers for its actions, and a tensor's size."""
 
+import hashlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -48,6 +49,14 @@ def encoding_of(game: Game) -> Encoding:
     if isinstance(game, DreamPoker):
         return _DreamPoker(game)
     return _Auction(game) if isinstance(game, Auction) else _ByTree(game)
+
+
+def digest_of(encoding: Encoding) -> str:
+    """Tell apart the games of one name: by their trees, or else by what they were made of."""
+    game = encoding.game
+    content = encoding.content if isinstance(encoding, _ByTree) else game.params or vars(game)
+    # With a letter in front, OpenSpiel cannot read it as a number.
+    return "g" + hashlib.sha256(repr((game.name, game.params, content)).encode()).hexdigest()[:16]
 
 
 class _ByWords(Encoding):
@@ -145,6 +154,10 @@ class _ByTree(Encoding):
         ended = np.cumsum(np.bincount(tree.ends))[:-1]
         self.length = int((np.arange(len(tree.ends)) - ended).max())
         self.shape = (len(tree.keys),)
+        content = hashlib.sha256(repr((tree.seats.tolist(), tree.keys, tree.actions)).encode())
+        for array in (tree.codes, tree.chances, tree.payoffs):
+            content.update(array.tobytes())
+        self.content = content.hexdigest()
         self.constant_sum = float(tree.payoffs[0].sum()) if tree.form.constant_sum else None
 
     def number(self, state: Any, action: Action) -> int:

@@ -1,11 +1,13 @@
 """OpenSpiel's games behind the game protocol."""
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Self
 
 import pyspiel
@@ -13,8 +15,10 @@ import pyspiel
 from bluffsolve.catalogue import OPENSPIEL
 from bluffsolve.games.errors import ParameterError, RulesError, unknown
 from bluffsolve.games.protocol import Action, Game, State
-from bluffsolve.games.values import Reader, flag, integer, number, read_all, text
+from bluffsolve.games.values import Reader, canonical, flag, integer, number, read, read_all, text
+from bluffsolve.openspiel.recall import Recalling, forgets
 
+_RESTORE = "restore_recall"  # our one parameter, beside the game's own
 _SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
 _INT32 = 2**31 - 1
 _READERS: dict[type, Reader[Any]] = {bool: flag, int: integer(-_INT32, _INT32), float: number()}
@@ -24,6 +28,8 @@ class OpenSpielGame(Game):
     """A sequential or simultaneous OpenSpiel game, with OpenSpiel's own infoset strings."""
 
     def __init__(self, description: str, /, **params: object) -> None:
+        for name in [name for name in params if canonical(name) == _RESTORE]:
+            self._restores_recall = read(_RESTORE, params.pop(name), flag)
         with _quietly(description):
             given = pyspiel.game_parameters_from_string(description.strip())
             self.native = _load(str(given.pop("name", "")).lower(), given, params)
@@ -42,15 +48,43 @@ class OpenSpielGame(Game):
         raise RulesError(f"{self.name} {lack}, so it cannot be solved. Choose another game.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.name.removeprefix(OPENSPIEL),)
+        remake = partial(type(self), restore_recall=self._restores_recall)
+        return remake, (self.name.removeprefix(OPENSPIEL),)
+
+    @cached_property
+    def _restores_recall(self) -> bool:
+        if re.search(r"_ir\b", self.name):  # OpenSpiel's mark of a game that is meant to forget
+            return False
+        return any(forgets(self._root(), seat) for seat in range(self.players))
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {_RESTORE: True} if self._restores_recall else {}
 
     @property
     def payoff_range(self) -> tuple[float, float]:
         return self.native.min_utility(), self.native.max_utility()
 
-    def new_initial_state(self) -> State:
+    def _root(self) -> State:
         state: State = self.native.new_initial_state()
         return _InTurns.at(state) if self._simultaneous else state
+
+    def new_initial_state(self) -> State:
+        root = self._root()
+        return Recalling(root, ("",) * self.players) if self._restores_recall else root
+
+    def history_at(self, native: Any, seat: int) -> str:
+        """Return our string for a seat's infoset, given one of OpenSpiel's own states."""
+        if not self._restores_recall:
+            return str(native.information_state_string(seat))
+        state = self.new_initial_state()
+        for move in native.full_history():
+            if move.player == state.current_player():  # a seat with no move is passed over
+                state = state.child(move.action)
+        return state.information_state_string(seat)
+
+    def how_to_restore_recall(self) -> str:
+        return f"To solve the game in which players forget nothing, load it with {_RESTORE}=true."
 
     def how_to_shrink(self) -> str:
         if names := ", ".join(self.native.get_type().parameter_specification):
@@ -58,8 +92,14 @@ class OpenSpielGame(Game):
         return "It has no parameters that would shrink it."
 
     def label(self, state: Any, action: Action) -> str:
-        inner = state.inner if self._simultaneous else state
-        return str(inner.action_to_string(state.current_player(), action))
+        return str(native_state(state).action_to_string(state.current_player(), action))
+
+
+def native_state(state: Any) -> Any:
+    """Return OpenSpiel's own state inside a state of an `OpenSpielGame`."""
+    while isinstance(state, Recalling | _InTurns):
+        state = state.inner
+    return state
 
 
 def _load(name: str, given: dict[str, Any], params: dict[str, object]) -> Any:

@@ -22,6 +22,11 @@ def specification(kind: Any) -> dict[str, Any]:
     return {name: default(name, usual.get(name)) for name in kind.parameters}
 
 
+def is_declared(game: Game) -> bool:
+    """Say whether a game's declared parameters are all that it takes to make it again."""
+    return set(game.params) <= set(getattr(game, "parameters", ()))
+
+
 def to_ours(kind: Any, given: Mapping[str, Any]) -> Game:
     left_out = specification(kind)
     game: Game = kind(**{name: value for name, value in given.items() if value != left_out[name]})

@@ -14,7 +14,7 @@ from bluffsolve.games.errors import ParameterError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
 from bluffsolve.games.values import integer, read
 from bluffsolve.openspiel.adapter import openspiel_game
-from bluffsolve.openspiel.game import OpenSpielGame
+from bluffsolve.openspiel.game import OpenSpielGame, native_state
 from bluffsolve.solver.extensive.size import check_size, measure
 from bluffsolve.solver.extensive.walk import branches
 from bluffsolve.solver.runtime.budget import Watcher
@@ -34,24 +34,28 @@ def openspiel_bot(
 
 
 class _Policy(policies.Policy):
+    """A solution's advice, by OpenSpiel's states and action numbers."""
+
     def __init__(self, solution: Solution, request: Request) -> None:
         super().__init__(openspiel_game(solution.game), [*range(solution.game.players)])
+        self._ours = solution.game
         self._adviser = Adviser(solution, request, Watcher())
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
-        seat, ours = (
-            state.current_player() if player_id is None else player_id,
-            getattr(state, "ours", None),
-        )
+        seat = state.current_player() if player_id is None else player_id
         if not (legal := state.legal_actions(seat)):
             return {}
-        history = (ours.state if ours else state).information_state_string(seat)
+        if isinstance(self._ours, OpenSpielGame):
+            history, moves = self._ours.history_at(state, seat), {}
+        else:
+            history, moves = state.ours.state.information_state_string(seat), state.ours.moves()
         mix = self._adviser.mix(seat, history)
-        moves = ours.moves() if ours else {}
         return {number: mix[moves.get(number, number)] for number in legal}
 
 
 class _Bot(pyspiel.Bot):
+    """Samples a policy for one seat."""
+
     def __init__(self, policy: _Policy, seat: int, seed: int) -> None:
         pyspiel.Bot.__init__(self)
         self._policy, self._seat, self._rng = policy, seat, random.Random(seed)
@@ -93,8 +97,8 @@ def from_openspiel(policy: Any, game: Game) -> Profile:
             continue
         history = (state if native else state.ours.state).information_state_string(seat)
         if history not in profile[seat]:
-            asked, moves = getattr(state, "inner", state), {} if native else state.ours.moves()
-            mix = _asked(policy, asked, seat)
+            mix = _asked(policy, native_state(state), seat)
+            moves = {} if native else state.ours.moves()
             profile[seat][history] = {
                 moves.get(n, n): float(mix.get(n, 0.0)) for n in state.legal_actions()
             }

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -24,6 +24,17 @@ from bluffsolve.server.menu import Offer
 from bluffsolve.server.tables import Table, Tables
 
 Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+
+
+class _Files(StaticFiles):
+    """Serves the page with fixed types. Python's guess follows the Windows registry."""
+
+    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(full_path, *args, **kwargs)
+        if kind := _TYPES.get(Path(full_path).suffix):
+            response.headers["content-type"] = f"{kind}; charset=utf-8"
+        return response
 
 
 def make_app(offers: Mapping[str, Offer], seed: int | None, hosts: Sequence[str]) -> FastAPI:
@@ -133,7 +144,7 @@ def make_app(offers: Mapping[str, Offer], seed: int | None, hosts: Sequence[str]
         with in_turn():
             return review_rows(found.offer, found.moves_of(seat)).to_dict()
 
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.mount("/", _Files(directory=Path(__file__).with_name("static"), html=True))
     return app
 
 
