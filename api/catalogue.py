@@ -76,7 +76,9 @@ def _from_openspiel(native: Any, params: dict[str, object]) -> Game:
 
 def _outline(native: Any) -> tuple[object, ...]:
     """Return what tells an OpenSpiel game from another that goes by the same name."""
-    tables = [getattr(native, name, list)() for name in ("row_utilities", "col_utilities")]
+    tables: list[Any] = [
+        getattr(native, name, list)() for name in ("row_utilities", "col_utilities")
+    ]
     sizes = native.num_players(), native.num_distinct_actions(), native.max_game_length()
     return sizes, native.min_utility(), native.max_utility(), np.array(tables).tolist()
 

@@ -21,7 +21,7 @@ from bluffsolve.analysis.sweeps.executors import executing
 from bluffsolve.analysis.sweeps.journal import Journal
 from bluffsolve.analysis.sweeps.positions import note_names, read_positions
 from bluffsolve.catalogue import is_saved_solution, load_game
-from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr
+from bluffsolve.games.errors import BluffsolveError, FileError, ParameterError, short_repr
 from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
 
@@ -59,7 +59,7 @@ def sweep(
     fixed, points = {**(params or {})}, _points(grid or {}, params or {})
     make = game if callable(game) else partial(load_game, game)
     saved = _saved(game, bool(grid or params), positions is not None)
-    subjects = [saved or _made(make, fixed | varied) for varied in points]
+    subjects: list[Any] = [saved or _made(make, fixed | varied) for varied in points]
     if all(isinstance(subject, BluffsolveError) for subject in subjects):
         raise subjects[0]
     asked = [(None, {})] if positions is None else _positions(positions, subjects)
@@ -128,8 +128,10 @@ def _positions(positions: Any, subjects: Sequence[Any]) -> Sequence[tuple[Row | 
     """Return each position's keywords, and its notes."""
     keywords = {word for subject in subjects for word in _keywords(subject)}
     if isinstance(positions, str | os.PathLike):
-        positions = read_positions(Path(positions).expanduser(), keywords)
-    listed = _limited(positions, len(subjects)) if isinstance(positions, Iterable) else [None]
+        path = Path(positions).expanduser()
+        if not (positions := [*islice(read_positions(path, keywords), MAX_POINTS + 1)]):
+            raise FileError(f"{path} has no positions. Give each a row, under the keywords.")
+    listed = _limited(positions if isinstance(positions, Iterable) else [positions], len(subjects))
     if not all(isinstance(position, Mapping) for position in listed):
         raise ParameterError("Give positions as a list of dicts, each with keywords of recommend.")
     if notes := note_names((name for position in listed for name in position), keywords):

@@ -43,34 +43,37 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith((*_FORMULA, "'")) else cell
 
 
+def from_text(cell: str) -> str:
+    """Trim a cell, and undo `as_text`."""
+    return cell.strip().removeprefix("'")
+
+
 def split_rows(
     source: Path | str, lines: Iterable[str], separator: str, start: int = 1, strict: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
-    """Yield the line number and the trimmed cells of each row that is not blank."""
+    """Yield the line number and the cells of each row that is not blank."""
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = start
     try:
         for row in rows:
-            if any(cells := [*map(str.strip, row)]):
-                yield line, cells
+            if any(map(str.strip, row)):
+                yield line, row
             line = start + rows.line_num
     except csv.Error as error:
         raise bad_row(source, line, f"It is not valid CSV ({error}). Check its quotes.") from None
 
 
 def read_records(
-    path: Path,
-    max_bytes: int,
-    known: Collection[str],
-    needed: Collection[str] = (),
-    *,
-    keep_empty: bool = True,
-) -> Records:
-    """Read JSON Lines, or CSV whose header has a `known` name and all the `needed` ones."""
+    path: Path, max_bytes: int, known: Collection[str], needed: Collection[str] = ()
+) -> tuple[Records, bool]:
+    """Read JSON Lines, or CSV whose header has a `known` name and all the `needed` ones.
+
+    Also say whether it is CSV. Its cells are left for `from_text`, to keep a long log quick.
+    """
     lines = io.StringIO(read_text(path, max_bytes), newline=None)
     first = [*islice(lines, TITLE_LINES)]
     if "".join(first).lstrip().startswith("{"):
-        return _json_records(path, chain(first, lines))
+        return _json_records(path, chain(first, lines)), False
     headers = [
         (line, -len(names.intersection(known)), separator != ",", separator, cells)
         for number, words in enumerate(first, 1)
@@ -86,10 +89,7 @@ def read_records(
     line, _, _, separator, header = min(headers)
     rows = split_rows(path, chain(first[line:], lines), separator, line + 1, strict=True)
     columns = column_names(f"{path}, line {line}", header, known)
-    records = _csv_records(path, rows, header, columns, needed)
-    if keep_empty:
-        return records
-    return ((line, {name: x for name, x in record.items() if x}) for line, record in records)
+    return _csv_records(path, rows, header, columns, needed), True
 
 
 def column_names(where: str, header: Iterable[object], known: Collection[str]) -> list[str]:
@@ -113,12 +113,10 @@ def _csv_records(
 ) -> Records:
     width, minimum = len(names), max(map(names.index, needed), default=0) + 1
     for line, cells in rows:
-        if len(cells) != width and (len(cells) < minimum or any(cells[width:])):
+        if len(cells) != width and (len(cells) < minimum or "".join(cells[width:]).strip()):
             fix = "Give each column a cell, and put quotes round one that holds the separator."
             raise bad_row(path, line, f"It has {len(cells)} cells, and the header {width}. {fix}")
         if cells != header:
-            if "'" in "".join(cells):
-                cells = [cell.removeprefix("'") for cell in cells]
             yield line, dict(zip(names, cells))  # noqa: B905 (a keyword slows a long log)
 
 

@@ -5,7 +5,7 @@ import io
 import json
 import os
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 from bluffsolve.analysis.io.archive import replacing
 from bluffsolve.games.errors import FileError, ParameterError, short_repr, unknown
 from bluffsolve.games.protocol import Action
-from bluffsolve.games.text_files import Records, as_text, bad_row, column_names, read_records
+from bluffsolve.games.text_files import (
+    Records,
+    as_text,
+    bad_row,
+    column_names,
+    from_text,
+    read_records,
+)
 from bluffsolve.games.values import canonical, integer
 
 MAX_BYTES = 2_000_000_000
@@ -58,9 +65,8 @@ def read_log(log: Any, only: str | None = None) -> Log:
     """Read all moves, or those of one player, from a path or a pandas frame."""
     fault, moves = partial(log_fault, log), Log()
     counted: dict[tuple[object, ...], list[int]] = {}
-    for line, record in _records(log):
-        if not "".join(record).islower():
-            record = {canonical(name): cell for name, cell in record.items()}
+    records, escaped = _records(log)
+    for line, record in records:
         try:
             cells = record.get("player"), record.get("seat"), record["history"], record["action"]
             counted.setdefault(cells, [0, line])[0] += 1
@@ -68,8 +74,8 @@ def read_log(log: Any, only: str | None = None) -> Log:
             raise fault(line, f"It has no {missing.args[0]}. Add one, or delete the row.") from None
         except TypeError:
             raise fault(line, "A value is a list or an object. Give text or a number.") from None
-    for cells, (count, line) in counted.items():
-        player, seat, history, action = map(_cell, cells)
+    for values, (count, line) in counted.items():
+        player, seat, history, action = map(from_text if escaped else str.strip, map(_cell, values))
         if not action:
             raise fault(line, "It has no action. Add one, or delete the row.")
         try:
@@ -98,18 +104,23 @@ def _is_frame(log: object) -> bool:
     return hasattr(log, "itertuples")
 
 
-def _records(log: Any) -> Records:
+def _records(log: Any) -> tuple[Records, bool]:
+    """Return the rows, and whether their text may have been escaped for a spreadsheet."""
     if isinstance(log, str | os.PathLike):
-        return read_records(Path(log).expanduser(), MAX_BYTES, Move._fields, _NEEDED)
+        records, is_csv = read_records(Path(log).expanduser(), MAX_BYTES, Move._fields, _NEEDED)
+        if not is_csv:
+            spelt = cache(canonical)
+            records = ((line, {spelt(k): v for k, v in row.items()}) for line, row in records)
+        return records, is_csv
     if not _is_frame(log):
         raise ParameterError(f"{short_repr(log)} is not a log. Give a path or a pandas frame.")
     names = column_names("The frame", log.columns, Move._fields)
     rows = log.astype(object).where(log.notna(), None).itertuples(index=False, name=None)
-    return enumerate(dict(zip(names, row, strict=True)) for row in rows)
+    return enumerate(dict(zip(names, row, strict=True)) for row in rows), True
 
 
 def _cell(value: object) -> str:
     """Write a value as a CSV file would hold it. pandas turns whole numbers into floats."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value)

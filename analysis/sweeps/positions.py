@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from bluffsolve.games.errors import FileError, SituationError, short_repr
-from bluffsolve.games.text_files import read_records
+from bluffsolve.games.errors import SituationError, short_repr
+from bluffsolve.games.text_files import from_text, read_records
 from bluffsolve.games.values import canonical
 
 MAX_BYTES = 50_000_000
@@ -15,12 +15,9 @@ _TYPO = 0.75  # the likeness of a four-letter word and the same with one letter 
 
 def read_positions(path: Path, keywords: Collection[str]) -> Iterable[dict[str, Any]]:
     """Read CSV with a column for each keyword, or JSON Lines. An empty cell gives nothing."""
-    found = False
-    for _, record in read_records(path, MAX_BYTES, keywords, keep_empty=False):
-        found = True
-        yield record
-    if not found:
-        raise FileError(f"{path} has no positions. Give each a row, under a header of keywords.")
+    records, is_csv = read_records(path, MAX_BYTES, keywords)
+    for _, record in records:
+        yield {k: from_text(v) for k, v in record.items() if v.strip()} if is_csv else record
 
 
 def note_names(names: Iterable[str], keywords: Collection[str]) -> list[str]:

@@ -73,7 +73,7 @@ def sweep(
     grid: Annotated[
         list[str] | None,
         typer.Option(
-            "--grid", "-g", metavar="KEY=A,B", help="Values of a parameter. Part lists by |."
+            "--grid", "-g", metavar="KEY=A,B", help="Values of a parameter. Separate lists with |."
         ),
     ] = None,
     positions: Annotated[
@@ -141,15 +141,17 @@ def _cell(value: object) -> object:
 
 
 def _shown(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> str:
-    from bluffsolve.analysis.text import paragraph, table
+    from bluffsolve.analysis.text import paragraph, plain, table
 
     def short(value: object) -> str:
-        return f"{value:.4g}" if isinstance(value, float) else "" if value is None else str(value)
+        if isinstance(value, float):
+            return f"{value:.4g}"
+        return "" if value is None else plain(str(value))
 
     names = [name for name in columns if name not in ("basis", "mix", "failure")]
     lines = [
         table(
-            ["point", *names],
+            ["point", *map(plain, names)],
             ([str(n), *(short(r.get(x)) for x in names)] for n, r in enumerate(rows, 1)),
         )
     ]

@@ -27,6 +27,7 @@ _PARAMETERS = {
 }
 _PLAIN = str.maketrans("\u2212\u2013\xa0", "-- ")
 _RULE = re.compile(r"```.*|[\s,;|\"]*|[\s|:+=-]*[=-]{3}[\s|:+=-]*")  # a line that holds nothing
+_OPENED = re.compile(r'(^|[,;\t])"[^"]*+$')
 _BRACKETED = re.compile(r'"[^"]*"|(\([-+0-9./ ]+,[-+0-9./ ]+\))')
 _CORNER = re.compile(r"#|.*(\\| vs\.? ).*|(row|name|label|action|strateg(y|ie)|player|payoff)s?")
 _BROKEN = re.compile(  # a payoff that cannot be read is a poor label
@@ -51,8 +52,12 @@ class _Table:
     def __init__(self, text: str, source: str, params: dict[str, object]) -> None:
         self.source, self.notes = source, list[str]()
         self.said = read_all("parameter", params, _PARAMETERS)
+        check_entries(text.count("\n") // 3)
         self.lines = dict(enumerate(text.translate(_PLAIN).splitlines(), 1))
-        check_entries(len(self.lines) // 3)
+        for number in reversed([*self.lines][:-1] if '"' in text else []):
+            line, after = self.lines[number], self.lines[number + 1]
+            if _OPENED.search(line) and line.count('"') % 2 and after.count('"') % 2:
+                self.lines[number], self.lines[number + 1] = f"{line} {after}", ""  # a wrapped cell
         self.skip: set[str] | None = self.said.get("skip")
         kept = {n: line for n, line in self.lines.items() if not _RULE.fullmatch(line[:1000])}
         for number in [n for n in kept if str(n) in (self.skip or ())]:
@@ -76,6 +81,7 @@ class _Table:
         if separator == " ":
             line = line.replace("\t", " ")
         _, cells = next(split_rows(self.source, [line.strip(" ")], separator, number), (0, []))
+        cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         return cells
@@ -126,7 +132,7 @@ class _Table:
             values |= numbers(cells, self.said.get("decimal"), self.separator, ask, self.notes)
         payoffs = np.array([[values[cell] for cell in row.cells] for row in every], float)
         if second:
-            self.notes.append("The first matrix pays the row player, and the second the column's.")
+            self.notes.append("The first matrix pays seat 0, and the second pays seat 1.")
             payoffs = np.stack(np.split(payoffs, 2), axis=-1)
         return matrix_game(payoffs, labels, header, self.skip, self.notes)
 
@@ -217,6 +223,9 @@ class _Table:
         body = rows[len(above) :]
         indent = min(len([*takewhile(not_, row.cells)]) for row in body)
         above, body = ([_unindented(row, indent) for row in part] for part in (above, body))
+        ends = (self.lines[row.line].rstrip(" ").endswith(self.separator) for row in body)
+        if self.separator != "|" and (indent or all(ends)):
+            self.notes.append("An empty column at the edge of the table is left out.")
         if self.separator == " " and not is_payoff(body[-1].cells[0]):
             body = [*map(_with_label_joined, body)]
         header = self.header(above, body)

@@ -62,8 +62,8 @@ class Reader:
 
     def __init__(self, text: str, source: str) -> None:
         self._tokens = tokens = Tokens(text, source)
-        self.title, names = tokens.heading("EFG", "2")
-        self.players = len(names)
+        self.title, players = tokens.heading("EFG", "2")
+        self.players = len(players)
         tokens.optional_label()  # the comment
         self._infosets: dict[int, dict[int, Infoset]] = {}
         self._outcomes: dict[int, tuple[str, tuple[float, ...]]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bluffsolve.analysis.text import paragraph, percent, plain, table
+from bluffsolve.analysis.text import WIDTH, paragraph, percent, plain, table
 from bluffsolve.games.efg.game import EfgGame
 from bluffsolve.games.efg.strategic import StrategicForm, strategic_form
 from bluffsolve.games.protocol import Action, Game
@@ -36,8 +36,15 @@ class MatrixSummary:
         shown, heading = self.form.payoffs + 0.0, "Payoffs to seat 0 (rows) and seat 1 (columns)"
         if not shown.sum(axis=-1).any():
             shown, heading = shown[..., :1], "Payoffs to seat 0 (rows), paid by seat 1 (columns)"
+        digits = 12
+        if max(len(f"{x:.12g}") for x in shown.flat) * shown[0].size > WIDTH:
+            digits, heading = 4, f"{heading}, to 4 digits"
         lines = [
-            [label, *(", ".join(f"{x:.12g}" for x in cell) for cell in cells), percent(chance)]
+            [
+                label,
+                *(", ".join(f"{x:.{digits}g}" for x in cell) for cell in cells),
+                percent(chance),
+            ]
             for label, cells, chance in zip(rows, shown, self.strategies[0], strict=True)
         ]
         lines.append(["played", *map(percent, self.strategies[1]), ""])

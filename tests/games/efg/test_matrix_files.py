@@ -71,6 +71,8 @@ def load(tmp_path):
         ),
         ('5,"1,250"\n2.5,"1,000.5"', [[5, 1250], [2.5, 1000.5]], "1250"),
         ("1.250,3\n2,6", [[1.25, 3], [2, 6]], ""),
+        (',"Big\nbet",R\n"Call\nit",5,3\nb,2,6', M, ""),
+        ("5,3,\n2,6,", M, "An empty column"),
         ("1,2\n3,4", [[1, 2], [3, 4]], ""),
         ("1,2,3\n4,5,7", [[1, 2, 3], [4, 5, 7]], "header=true"),
         ("nice,5,3\nfair,1,1\nmean,2,6", [[5, 3], [1, 1], [2, 6]], ""),
@@ -248,6 +250,8 @@ def test_the_summary_shows_the_matrix_as_it_was_read(load, tmp_path, kuhn):
     dilemma = bs.solve(bs.load_game(DILEMMA))
     assert dilemma.value == pytest.approx((2, 2), abs=0.01)
     assert "6, 0" in str(matrix_summary(dilemma.game, dilemma.profile()))
+    wide = bs.solve(bs.load_game([[-1e-5 / 3] * 12]))
+    assert str(matrix_summary(wide.game, wide.profile())).count("-3.333e-06 ") == 12
     assert matrix_summary(kuhn, []) is None
 
 
