@@ -10,7 +10,7 @@ def html_table(
     def row(tag: str, cells: Sequence[object]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
-    title = f"<caption>{escape(caption)}</caption>" * bool(caption)
+    title = f"<caption>{escape(caption)}</caption>" if caption else ""
     body = "".join(row("td", cells) for cells in rows)
     return f"<table>{title}<thead>{row('th', headers)}</thead><tbody>{body}</tbody></table>"
 

@@ -4,15 +4,21 @@ A state's methods have OpenSpiel's names and codes. Its users know them, and its
 need no wrapper, which would cost more time than the walk itself.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+from bluffsolve.games.display import Json, empty_view
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.markup import html_table
 from bluffsolve.games.values import integer, optional, read_all, text
+
+if TYPE_CHECKING:
+    from bluffsolve.games.encoding import Encoding
+    from bluffsolve.games.parameters import Parameter
 
 CHANCE = -1
 TERMINAL = -4
@@ -64,13 +70,16 @@ class Situation:
 class Game(ABC):
     """A game. A subclass sets `name`, `players` and `payoff_range`, and gives the first state.
 
-    The other members are optional: they let advice speak in the game's own words.
+    The other members are optional: they let advice speak in the game's own words. Callers look
+    up `view`, `narrate`, `read_action` and `encoding` on the class, so an instance may use those
+    names for its own attributes.
     """
 
     name: str
     players: int
     rules_version: int = 1
     keywords: Collection[str] = ("seat", "history")  # of `recommend`
+    parameters: ClassVar[Mapping[str, "Parameter"]] = {}
     # For parameters that are newer than some saved files: what such a file means.
     saved_defaults: ClassVar[Mapping[str, object]] = {}
 
@@ -109,6 +118,10 @@ class Game(ABC):
     def how_to_shrink(self) -> str:
         """Say which parameters would make a game that is too large smaller."""
         return "Choose smaller parameters."
+
+    def how_to_restore_recall(self) -> str:
+        """Say what to do about a game that lacks perfect recall."""
+        return "Put all that a player has seen and done in the infoset's string."
 
     def parse(self, keywords: Mapping[str, object], seed: int = 0) -> Situation:
         """Read the keywords of `recommend`. `seed` deals any cards that they leave out."""
@@ -149,6 +162,22 @@ class Game(ABC):
     def describe_hidden(self, history: str) -> str:
         """Say what `hidden` returns at a decision, to finish "Beliefs about ..."."""
         return "what the others have seen"
+
+    def view(self, state: Any, seat: int) -> Json:
+        """Describe the table as one seat sees it, with `display.table_view`."""
+        return empty_view(self.players)
+
+    def narrate(self, before: Any, after: Any, seat: int, names: Sequence[str]) -> list[str]:
+        """Tell a seat in sentences what one move has shown it. `names` has a name for each seat."""
+        return []
+
+    def read_action(self, typed: str) -> set[str]:
+        """Return the strings of the actions that a person may mean: `bid 3` may be `3`."""
+        return {typed, re.sub(r"(?i)^(bid|guess|offer|veto)[:\s]+", "", typed)}
+
+    def encoding(self) -> "Encoding | None":
+        """Return the game in numbers, for OpenSpiel. With None they are taken from its tree."""
+        return None
 
 
 class ParsingGame(Game):

@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -15,15 +15,7 @@ from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr,
 
 T = TypeVar("T")
 Reader = Callable[[Any], T]
-
-
-@dataclass(frozen=True, slots=True)
-class Parameter:
-    """A game parameter: how to read it, and how `bluffsolve games` describes it."""
-
-    reader: Reader[Any]
-    default: str
-    meaning: str
+MAX_ITEMS = 100_000  # in a list
 
 
 def read(
@@ -32,7 +24,14 @@ def read(
     try:
         return reader(value)
     except ValueError as expected:
-        raise error(f"{name} must be {expected}, not {short_repr(value)}.") from None
+        raise error(f"{name} must be {expected}, not {_quoted(value)}.") from None
+
+
+def _quoted(value: object) -> str:
+    try:
+        return short_repr(value)
+    except ValueError:  # Python refuses to write out thousands of digits
+        return "so large a number"
 
 
 def read_all(
@@ -53,12 +52,6 @@ def read_all(
     return values
 
 
-def read_parameters(
-    declared: Mapping[str, Parameter], given: Mapping[str, object]
-) -> dict[str, Any]:
-    return read_all("parameter", given, {name: one.reader for name, one in declared.items()})
-
-
 def canonical(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().lower())
 
@@ -74,10 +67,12 @@ def decoded(value: object) -> object:
         return text
 
 
-def integer(least: int | None = None, most: int | None = None) -> Reader[int]:
+def integer(minimum: int | None = None, maximum: int | None = None) -> Reader[int]:
     expected = "a whole number"
-    if least is not None:
-        expected += f" of at least {least}" if most is None else f" from {least} to {most}"
+    if minimum is not None:
+        expected += (
+            f" of at least {minimum}" if maximum is None else f" from {minimum} to {maximum}"
+        )
 
     def reader(value: object) -> int:
         value = decoded(value)
@@ -88,7 +83,7 @@ def integer(least: int | None = None, most: int | None = None) -> Reader[int]:
         if isinstance(value, bool) or not isinstance(value, Integral):
             raise ValueError(expected)
         result = int(value)
-        if (least is not None and result < least) or (most is not None and result > most):
+        if (minimum is not None and result < minimum) or (maximum is not None and result > maximum):
             raise ValueError(expected)
         return result
 
@@ -152,6 +147,13 @@ def optional(inner: Reader[T]) -> Reader[T | None]:
     return reader
 
 
+def items_of(value: Iterable[T]) -> list[T]:
+    """List an iterable, but refuse a huge one before it fills the memory."""
+    if len(items := list(islice(value, MAX_ITEMS + 1))) > MAX_ITEMS:
+        raise ValueError(f"a list of at most {MAX_ITEMS:,} items")
+    return items
+
+
 def list_of(inner: Reader[T]) -> Reader[tuple[T, ...]]:
     """Read a list, one item alone, or items parted by commas, semicolons or spaces."""
 
@@ -160,7 +162,7 @@ def list_of(inner: Reader[T]) -> Reader[tuple[T, ...]]:
         if isinstance(value, str):
             items: Iterable[object] = re.findall(r"[^\s,;]+", value.strip("[]()"))
         elif isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
-            items = value
+            items = items_of(value)
         else:
             items = () if value is None else (value,)
         try:

@@ -1,61 +1,37 @@
-"""What a person at the table sees, beside the history."""
+"""A seat's view of the table, as text."""
 
-from typing import Any
-
-from bluffsolve.analysis.text import table
-from bluffsolve.games.auction.state import Playing
-from bluffsolve.games.bidding_war.state import Phase
-from bluffsolve.games.cabernet.table import CabernetTable
-from bluffsolve.games.dream_poker.cards import NAMES, written
-from bluffsolve.games.dream_poker.state import Asking, Bidding
-from bluffsolve.games.felix.table import FelixTable
+from bluffsolve.analysis.text import paragraph, table
+from bluffsolve.games.display import Json
+from bluffsolve.games.protocol import Game, State
 
 
-def scene(state: Any, seat: int) -> str:
-    if isinstance(state, Asking | Bidding):
-        hands, _, rounds, vetoes = state.position
-        shown: dict[str, Any] = {"hand": [*map(written, hands)], "vetoes": vetoes}
-        return _by_seat(f"Rounds left: {rounds}. Turned: {NAMES[state.turned]}", seat, shown)
-    if isinstance(state, Playing):
-        return _auction(state, seat)
-    if isinstance(state, Phase):
-        battle = state.battle
-        stacks = [*map(battle.table.face_down, range(len(battle.scores)))]
-        title = f"Battle {battle.number + 1}. Your card: {battle.cards[seat]}"
-        return _by_seat(title, seat, {"cards": battle.scores, "face-down": stacks})
-    return ""
-
-
-def _auction(state: Playing, seat: int) -> str:
-    at, rules, seats = state.table, state.table.rules, range(state.table.rules.players)
-    hand = rules.written(state.hands[seat]) or "nothing"
-    title = f"Round {at.round + 1} of {rules.rounds}. You hold: {hand}"
-    bids = [at.piles[other] if other in at.active else "passed" for other in seats]
-    if isinstance(at, FelixTable):
-        if at.offered:
-            rewards = ",".join(map(str, at.rewards)) or "nothing"
-            title += f"\nShown of {rules.sources}: {rules.written(at.row)}. Passes pay: {rewards}"
-        return _by_seat(title, seat, {"mice": at.money, "cats": at.cats, "bid": bids})
-    assert isinstance(at, CabernetTable)
-    cellars = [
-        " ".join(back for back, owner in zip(at.backs, at.owners, strict=False) if owner == other)
-        for other in seats
-    ]
-    columns = {
-        "chips": at.money,
-        "offer": at.backs[len(at.owners) :] or [""] * len(seats),
-        "pile": [
-            f"{pile}{', passed' * (other not in at.active)}" for other, pile in enumerate(at.piles)
-        ],
-        "claimed by": ["" if claimant < 0 else claimant for claimant in at.claims],
-        "cellar": cellars,
-    }
-    return _by_seat(title, seat, columns)
-
-
-def _by_seat(title: str, seat: int, columns: dict[str, Any]) -> str:
+def scene(game: Game, state: State, seat: int) -> str:
+    view = type(game).view(game, state, seat)
+    if not view["stage"]:
+        return ""
+    facts = [*dict.fromkeys(name for place in view["seats"] for name in place["facts"])]
     rows = [
-        [f"{other}{' (you)' * (other == seat)}", *map(str, cells)]
-        for other, cells in enumerate(zip(*columns.values(), strict=True))
+        [
+            f"{other} (you)" if other == seat else str(other),
+            *(place["facts"].get(name, " ") or "yes" for name in facts),
+            _cards(place["cards"]),
+        ]
+        for other, place in enumerate(view["seats"])
     ]
-    return f"{title}\n{table(['seat', *columns], rows, range(len(columns) + 1))}"
+    lines = [paragraph(view["stage"]), table(["seat", *facts, "hand"], rows, range(len(facts) + 2))]
+    if view["centre"]:
+        lines.append(paragraph(f"On the table: {_cards(view['centre'])}"))
+    return "\n".join([*lines, paragraph(view["prompt"])])
+
+
+def _cards(cards: list[Json]) -> str:
+    return ", ".join(map(_card, cards))
+
+
+def _card(card: Json) -> str:
+    """Name a card as it is typed, if it can be played."""
+    if card["action"] is not None:
+        return str(card["action"])
+    face, mark = card["face"] or "?", card["mark"]
+    name = f"{face} {mark}" if len(mark) > 1 else face + mark
+    return f"{name} (yours)" if card.get("yours") else name

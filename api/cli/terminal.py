@@ -33,7 +33,7 @@ class _Person:
         game, actions = self._adviser.game, state.legal_actions()
         labels = [game.label(state, action) for action in actions]
         self.tell(state)
-        print(scene(state, self._seat))
+        print(scene(game, state, self._seat))
         prompt = escaped(f"Your move ({listed(labels)}; hint; quit): ")  # input bypasses stdout
         while True:
             typed = input(prompt).strip()

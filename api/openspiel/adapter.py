@@ -10,16 +10,16 @@ import numpy as np
 import pyspiel
 
 from bluffsolve.analysis.families.registry import GAMES
+from bluffsolve.games.encoding import Encoding
 from bluffsolve.games.errors import ParameterError, SituationError, TooLargeError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game
-from bluffsolve.openspiel.encodings import Encoding, digest_of, encoding_of
+from bluffsolve.openspiel.encodings import digest_of, encoding_of
 from bluffsolve.openspiel.game import OpenSpielGame
-from bluffsolve.openspiel.parameters import is_declared, specification, to_ours, to_theirs
+from bluffsolve.openspiel.parameters import INT32, is_declared, specification, to_ours, to_theirs
 
 PREFIX = "bluffsolve_"
-_INT32 = 2**31 - 1
 _SEATS = range(2, 53)
-_own_games: dict[str, dict[str, Encoding]] = {}  # by name, and then by digest
+_own_games: dict[str, dict[str, tuple[Game, Encoding]]] = {}  # by name, and then by digest
 
 
 def register_openspiel() -> None:
@@ -38,12 +38,12 @@ def openspiel_game(game: Game) -> Any:
     if type(game) is GAMES.get(game.name) and is_declared(game):
         return pyspiel.load_game(PREFIX + game.name, to_theirs(game))
     name = re.sub(r"\W", "_", game.name)
-    if name in GAMES:
+    if name in GAMES:  # whose entry makes a game from parameters alone
         name += "_own"
     encoding = encoding_of(game)
-    digest = digest_of(encoding)
-    _own_games.setdefault(name, {})[digest] = encoding
-    _register(_own_type(name, encoding), partial(_by_digest, name))
+    digest = digest_of(game, encoding)
+    _own_games.setdefault(name, {})[digest] = game, encoding
+    _register(_own_type(name, game, encoding), partial(_by_digest, name))
     return pyspiel.load_game(PREFIX + name, {"digest": digest})
 
 
@@ -56,7 +56,7 @@ def _register(kind: Any, make: Any) -> None:
 def _by_params(kind: Any, params: Mapping[str, Any]) -> "_Game":
     encoding = encoding_of(game := to_ours(kind, params))
     described = _game_type(game.name, _SEATS, encoding.constant_sum, specification(kind))
-    return _Game(described, encoding, to_theirs(game))
+    return _Game(described, game, encoding, to_theirs(game))
 
 
 def _by_digest(name: str, params: Mapping[str, Any]) -> "_Game":
@@ -71,12 +71,12 @@ def _by_digest(name: str, params: Mapping[str, Any]) -> "_Game":
             f"This process has no {PREFIX}{name} with the digest {short_repr(digest)}. "
             "Call openspiel_game on that game first."
         )
-    return _Game(_own_type(name, known[digest]), known[digest], {"digest": digest})
+    return _Game(_own_type(name, *known[digest]), *known[digest], {"digest": digest})
 
 
-def _own_type(name: str, encoding: Encoding) -> Any:
-    seats = encoding.game.players
-    return _game_type(name, range(seats, seats + 1), encoding.constant_sum, {"digest": ""})
+def _own_type(name: str, game: Game, encoding: Encoding) -> Any:
+    seats = range(game.players, game.players + 1)
+    return _game_type(name, seats, encoding.constant_sum, {"digest": ""})
 
 
 def _game_type(name: str, seats: range, total: float | None, params: Mapping[str, Any]) -> Any:
@@ -103,9 +103,11 @@ def _game_type(name: str, seats: range, total: float | None, params: Mapping[str
 class _Game(pyspiel.Game):
     """One of our games, as OpenSpiel sees it."""
 
-    def __init__(self, kind: Any, encoding: Encoding, params: Mapping[str, Any]) -> None:
-        game, (low, high) = encoding.game, encoding.game.payoff_range
-        if max(math.prod(encoding.shape), encoding.length) > _INT32 // 16:
+    def __init__(
+        self, kind: Any, game: Game, encoding: Encoding, params: Mapping[str, Any]
+    ) -> None:
+        low, high = game.payoff_range
+        if max(math.prod(encoding.shape), encoding.length) > INT32 // 16:
             raise TooLargeError(f"{game!r} is too long for OpenSpiel's tensors. Shorten it.")
         facts = pyspiel.GameInfo(
             num_distinct_actions=encoding.actions,
@@ -117,10 +119,10 @@ class _Game(pyspiel.Game):
             max_game_length=encoding.length,
         )
         super().__init__(kind, facts, params)
-        self.encoding = encoding
+        self.ours, self.encoding = game, encoding
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return openspiel_game, (self.encoding.game,)
+        return openspiel_game, (self.ours,)
 
     def new_initial_state(self) -> "_State":
         return _State(self)
@@ -134,7 +136,7 @@ class _Game(pyspiel.Game):
             raise ParameterError(
                 "The only observation is all that one seat has seen. Ask for that."
             )
-        return _Observer(self.encoding)
+        return _Observer(self.ours.players, self.encoding.shape)
 
 
 class Ours(NamedTuple):
@@ -155,7 +157,7 @@ class Ours(NamedTuple):
     def moves(self) -> dict[int, Action]:
         if self.state.current_player() == CHANCE:
             return {place: move for place, (move, _) in enumerate(self.state.chance_outcomes())}
-        return self.encoding.numbered(self.state)
+        return {self.encoding.number(self.state, move): move for move in self.state.legal_actions()}
 
 
 class _State(pyspiel.State):
@@ -163,7 +165,7 @@ class _State(pyspiel.State):
 
     def __init__(self, game: _Game) -> None:
         super().__init__(game)
-        self.ours = Ours(game.encoding, game.encoding.game.new_initial_state(), str(game))
+        self.ours = Ours(game.encoding, game.ours.new_initial_state(), str(game))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _replayed, (self.get_game(), self.history())
@@ -194,7 +196,7 @@ class _State(pyspiel.State):
         return str(moves.get(number, f"#{number}"))
 
     def returns(self) -> list[float]:
-        seats = self.ours.encoding.game.players
+        seats = self.num_players()
         return [*map(float, self.ours.state.returns())] if self.is_terminal() else [0.0] * seats
 
     def __str__(self) -> str:
@@ -215,12 +217,11 @@ def _deserialised(name: str, history: Sequence[int]) -> Any:
 class _Observer:
     """Writes what one seat has seen, as a tensor or a string."""
 
-    def __init__(self, encoding: Encoding) -> None:
-        seats = encoding.game.players
-        self.tensor = np.zeros(seats + math.prod(encoding.shape), np.float32)
+    def __init__(self, seats: int, shape: tuple[int, ...]) -> None:
+        self.tensor = np.zeros(seats + math.prod(shape), np.float32)
         self.dict = {
             "seat": self.tensor[:seats],
-            "history": self.tensor[seats:].reshape(encoding.shape),
+            "history": self.tensor[seats:].reshape(shape),
         }
 
     def set_from(self, state: _State, player: int) -> None:

@@ -12,16 +12,16 @@ from typing import Any, Self
 
 import pyspiel
 
-from bluffsolve.catalogue import OPENSPIEL
 from bluffsolve.games.errors import ParameterError, RulesError, unknown
 from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.games.values import Reader, canonical, flag, integer, number, read, read_all, text
+from bluffsolve.openspiel import OPENSPIEL
+from bluffsolve.openspiel.parameters import INT32
 from bluffsolve.openspiel.recall import Recalling, forgets
 
 _RESTORE = "restore_recall"  # our one parameter, beside the game's own
 _SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
-_INT32 = 2**31 - 1
-_READERS: dict[type, Reader[Any]] = {bool: flag, int: integer(-_INT32, _INT32), float: number()}
+_READERS: dict[type, Reader[Any]] = {bool: flag, int: integer(-INT32, INT32), float: number()}
 
 
 class OpenSpielGame(Game):

@@ -12,11 +12,10 @@ from typing import Any
 from bluffsolve.analysis.arena.bots import make_bot
 from bluffsolve.analysis.arena.logs import Row
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
+from bluffsolve.games.tuples import put
 from bluffsolve.server import limits
 from bluffsolve.server.limits import RefusalError
 from bluffsolve.server.menu import Offer
-from bluffsolve.server.narration import narrate
-from bluffsolve.server.views import view_of
 
 PERSON = "person"
 _log = logging.getLogger(__name__)
@@ -27,6 +26,8 @@ def _same(secret: str, given: str) -> bool:
 
 
 class Table:
+    """One game in progress, with its people and its bots."""
+
     def __init__(
         self, offer: Offer, kinds: Sequence[str], rng: random.Random, bots: ThreadPoolExecutor
     ) -> None:
@@ -84,7 +85,7 @@ class Table:
                 "log": list(self._told[seat]),
                 "payoffs": [*state.returns()] if acting == TERMINAL else None,
                 "fault": self._fault,
-                **view_of(state, seat, game.players),
+                **type(game).view(game, state, seat),
             }
 
     def history_at_turn(self, seat: int) -> str:
@@ -114,7 +115,8 @@ class Table:
         if (mover := before.current_player()) != CHANCE:
             self._rows.append(Row(1, mover, "", before.information_state_string(mover), action))
         for seat, told in self._told.items():
-            told += narrate(before, self._state, seat, self._names)
+            game, names = self.offer.game, put(tuple(self._names), seat, "You")
+            told += type(game).narrate(game, before, self._state, seat, names)
 
     def _go_on(self) -> None:
         while self._state.current_player() == CHANCE:
@@ -134,6 +136,8 @@ class Table:
 
 
 class Tables:
+    """The open tables, and the threads in which their bots think."""
+
     def __init__(self, seed: int | None) -> None:
         self._seed, self._made, self._lock = seed, 0, threading.Lock()
         self._open: dict[str, Table] = {}

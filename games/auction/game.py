@@ -1,52 +1,35 @@
 """An auction behind the game protocol."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import asdict
-from typing import Any, ClassVar
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from bluffsolve.games.auction.display import Display, narrate
 from bluffsolve.games.auction.notation import Notation
 from bluffsolve.games.auction.rules import AuctionRules
 from bluffsolve.games.auction.situation import AuctionSituation, keyword_readers, read_situation
 from bluffsolve.games.auction.state import Playing, first_state
 from bluffsolve.games.auction.table import Due
+from bluffsolve.games.display import Json, empty_view
+from bluffsolve.games.parameters import DeclaredGame
 from bluffsolve.games.protocol import Action, ParsingGame, State
-from bluffsolve.games.values import Parameter, one_of, optional, read_parameters
+
+if TYPE_CHECKING:
+    from bluffsolve.games.encoding import Encoding
 
 
-def with_presets(own: dict[str, Parameter], presets: Iterable[str]) -> dict[str, Parameter]:
-    meaning = f"a reduction, which the others override: {', '.join(presets)}"
-    return own | {"preset": Parameter(optional(one_of(*presets)), "none", meaning)}
+class Auction(DeclaredGame, ParsingGame):
+    """In each round every seat puts a hidden card into a lot, and then all bid for it."""
 
-
-class Auction(ParsingGame):
-    parameters: ClassVar[dict[str, Parameter]]
-    presets: ClassVar[dict[str, dict[str, Any]]]
+    notation_type: ClassVar[type[Any]]
+    display_type: ClassVar[type[Display]]
     rules: AuctionRules
-    notation: Notation
 
     def __init__(self, /, **params: object) -> None:
-        given = read_parameters(self.parameters, params)
-        preset = self.presets.get(given.pop("preset", None), {})
-        self._set_up(read_parameters(self.parameters, preset) | given)
-        self.players, self.keywords = self.rules.players, tuple(keyword_readers(self.notation))
-
-    @abstractmethod
-    def _set_up(self, values: dict[str, Any]) -> None:
-        """Set `rules` and `notation`."""
-
-    def __repr__(self) -> str:
-        for preset in self.presets:
-            if type(self)(preset=preset).rules == self.rules:
-                return f"{self.name}(preset={preset!r})"
-        usual = type(self)(players=self.players).params | {"rounds": self.rules.dealt}
-        usual["players"] = type(self)().players
-        changed = [f"{key}={value!r}" for key, value in self.params.items() if value != usual[key]]
-        return f"{self.name}({', '.join(changed)})"
-
-    @property
-    def params(self) -> dict[str, Any]:
-        return {name: _listed(value) for name, value in asdict(self.rules).items()}
+        super().__init__(**params)
+        self.notation: Notation = self.notation_type(self.rules)
+        self.keywords = tuple(keyword_readers(self.notation))
 
     @property
     def payoff_range(self) -> tuple[float, float]:
@@ -94,6 +77,25 @@ class Auction(ParsingGame):
     def describe_hidden(self, history: str) -> str:
         return "what the lot is worth"
 
+    def view(self, state: State, seat: int) -> Json:
+        if not isinstance(state, Playing):
+            return empty_view(self.players)
+        return self.display_type(state.table).view(state, seat)
 
-def _listed(value: object) -> object:
-    return [*map(_listed, value)] if isinstance(value, tuple) else value
+    def narrate(self, before: State, after: Playing, seat: int, names: Sequence[str]) -> list[str]:
+        return [*narrate(before, after, seat, names)] if isinstance(before, Playing) else []
+
+    def read_action(self, typed: str) -> set[str]:
+        meant = super().read_action(typed)
+        with suppress(ValueError):
+            meant.add(str(self.rules.names[self.rules.read_card(typed)]))
+        return meant
+
+    def _own_moves(self) -> Sequence[str]:
+        """List every move that is no offer, bid or pass."""
+        return ()
+
+    def encoding(self) -> "Encoding":
+        from bluffsolve.games.auction.encoding import AuctionEncoding
+
+        return AuctionEncoding(self.rules, self.most_money, self._own_moves())

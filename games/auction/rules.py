@@ -12,26 +12,25 @@ from functools import cached_property
 from typing import Any
 
 from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.parameters import parameter
 from bluffsolve.games.protocol import Action
-from bluffsolve.games.values import Parameter, integer, one_of, optional
+from bluffsolve.games.values import integer, one_of, optional
 
 MAX_CARDS, MAX_POINTS, MAX_MONEY = 24, 100, 200
-
-SHARED_PARAMETERS = {
-    "removed": Parameter(integer(0), "1", "cards removed at random from each hand"),
-    "rounds": Parameter(optional(integer(1)), "until the hands are empty", "rounds to play"),
-    "payoff": Parameter(
-        one_of("win", "points"), "win", "or 'points': own total minus the mean of the others'"
-    ),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class AuctionRules(ABC):
+    """The parameters that both auctions have. A subclass adds its cards and its money."""
+
     players: int
-    removed: int = 1
-    rounds: int | None = None
-    payoff: str = "win"
+    removed: int = parameter(1, integer(0, MAX_CARDS), "cards removed at random from each hand")
+    rounds: int | None = parameter(
+        None, optional(integer(1, MAX_CARDS)), "rounds to play", "until the hands are empty"
+    )
+    payoff: str = parameter(
+        "win", one_of("win", "points"), "or 'points': own total minus the mean of the others'"
+    )
 
     def __post_init__(self) -> None:
         if not self.removed < len(self.hand) <= MAX_CARDS:
@@ -103,6 +102,11 @@ class AuctionRules(ABC):
     @cached_property
     def names(self) -> tuple[Action, ...]:
         return tuple(map(self.name, range(len(self.kinds))))
+
+    @property
+    def offers(self) -> list[str]:
+        """A name for each card that the players offer in a game: its round and its seat."""
+        return [f"{n + 1}.{seat}" for n in range(self.length) for seat in range(self.players)]
 
     def unseen(self, seen: Sequence[int]) -> list[int]:
         """Return a whole hand less some cards."""

@@ -1,38 +1,27 @@
 """Bidding War behind the game protocol."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from bluffsolve.games.bidding_war.display import narrate, view
 from bluffsolve.games.bidding_war.parsing import BiddingSituation, parse
-from bluffsolve.games.bidding_war.rules import CALL, PARAMETERS, REAL_DECK, Rules
+from bluffsolve.games.bidding_war.rules import CALL, Rules
 from bluffsolve.games.bidding_war.situation import READERS
-from bluffsolve.games.bidding_war.state import Bidding, Guessing, first_state
+from bluffsolve.games.bidding_war.state import Bidding, Guessing, Phase, first_state
+from bluffsolve.games.display import Json
+from bluffsolve.games.parameters import DeclaredGame
 from bluffsolve.games.protocol import Action, ParsingGame, State
-from bluffsolve.games.values import read_parameters
+
+if TYPE_CHECKING:
+    from bluffsolve.games.encoding import Encoding
 
 
-class BiddingWar(ParsingGame):
+class BiddingWar(DeclaredGame, ParsingGame):
     """Guess the sum of the top cards, and settle a tie by bidding."""
 
     name, title, keywords = "bidding_war", "Bidding War", tuple(READERS)
-    parameters = PARAMETERS
-
-    def __init__(self, /, **params: object) -> None:
-        self.rules = Rules(**read_parameters(PARAMETERS, params))
-        self.players = self.rules.players
-
-    def __repr__(self) -> str:
-        changed = [f"deck={list(self.rules.deck)}"] if self.rules.deck != REAL_DECK else []
-        default = asdict(Rules()) | {"stack": len(self.rules.deck) // self.players}
-        for name, value in self.params.items():
-            if name != "deck" and value != default[name]:
-                changed.append(f"{name}={value!r}")
-        return f"{self.name}({', '.join(changed)})"
-
-    @property
-    def params(self) -> dict[str, Any]:
-        return asdict(self.rules) | {"deck": list(self.rules.deck)}
+    rules_type = Rules
+    rules: Rules
 
     @property
     def payoff_range(self) -> tuple[float, float]:
@@ -44,8 +33,8 @@ class BiddingWar(ParsingGame):
         if rules.battles == 1:
             gain, loss = max(seats + 1, 2 * (seats - 1)), 3
         elif rules.battles is not None:
-            most = max(seats + 3, 2 * (seats - 1))
-            gain, loss = min(gain, rules.battles * most), min(loss, rules.battles * 5)
+            max_gain = max(seats + 3, 2 * (seats - 1))
+            gain, loss = min(gain, rules.battles * max_gain), min(loss, rules.battles * 5)
         worth = rules.stake * seats / (seats - 1)
         return -loss * worth, gain * worth
 
@@ -84,3 +73,14 @@ class BiddingWar(ParsingGame):
         if history.rfind("war:") > history.rfind("card:"):
             return "the sum of the opponent's two war cards"
         return "the opponent's card" if self.players == 2 else "the others' cards, by seat"
+
+    def view(self, state: Phase, seat: int) -> Json:
+        return view(state, seat)
+
+    def narrate(self, before: Phase, after: Phase, seat: int, names: Sequence[str]) -> list[str]:
+        return [*narrate(before, after, seat, names)]
+
+    def encoding(self) -> "Encoding":
+        from bluffsolve.games.bidding_war.encoding import BiddingWarEncoding
+
+        return BiddingWarEncoding(self.rules)

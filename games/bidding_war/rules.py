@@ -7,22 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.parameters import parameter
 from bluffsolve.games.payoffs import margin_payoffs, win_payoffs
-from bluffsolve.games.values import (
-    Parameter,
-    decoded,
-    flag,
-    integer,
-    list_of,
-    number,
-    one_of,
-    optional,
-)
+from bluffsolve.games.values import decoded, flag, integer, list_of, number, one_of, optional
 
 CALL = "call"
 REAL_DECK = tuple(sorted(min(rank, 10) for rank in range(1, 14) for _ in range(4)))
 HIGHEST_VALUE = 100
 MAX_CARDS = 1000
+_LIMIT = optional(integer(1, 100_000))
+_STAKE = number("a number from 1e-100 to 1e100", lambda stake: 1e-100 <= stake <= 1e100)
 _FACES = {"a": 1, "t": 10, "j": 10, "q": 10, "k": 10}
 _FACES |= {"ace": 1, "jack": 10, "queen": 10, "king": 10}
 _CARD = re.compile(rf"({'|'.join(_FACES)}|[0-9]+)[shdc♠♥♦♣]?\ufe0f?")
@@ -39,44 +33,32 @@ def card_value(value: object) -> int:
         raise ValueError(f"a card ({expected}, or A, J, Q or K)") from None
 
 
-PARAMETERS = {
-    "deck": Parameter(list_of(card_value), "four each of 1 to 9, sixteen 10s", "the card values"),
-    "players": Parameter(integer(2), "2", "the number of seats"),
-    "stack": Parameter(
-        optional(integer(3, MAX_CARDS)), "the deck split evenly", "cards each; 13 is the short game"
-    ),
-    "battles": Parameter(optional(integer(1)), "no limit", "stop after this many battles"),
-    "max_bids": Parameter(
-        optional(integer(1)), "no limit", "bids in one war, before a forced call"
-    ),
-    "draws": Parameter(
-        one_of("deck", "independent"), "deck", "'independent' draws every card from the full deck"
-    ),
-    "continuous": Parameter(flag, "false", "won cards go back under the stack; needs battles"),
-    "payoff": Parameter(
-        one_of("cards", "win"), "cards", "own cards minus the mean of the others', or 'win'"
-    ),
-    "stake": Parameter(
-        number("a number from 1e-100 to 1e100", lambda stake: 1e-100 <= stake <= 1e100),
-        "1",
-        "multiplies the payoff",
-    ),
-}
-
-
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """One choice of parameters. Each is valid alone; this checks that they fit together."""
 
-    deck: tuple[int, ...] = REAL_DECK
-    players: int = 2
-    stack: int | None = None
-    battles: int | None = None
-    max_bids: int | None = None
-    draws: str = "deck"
-    continuous: bool = False
-    payoff: str = "cards"
-    stake: float = 1.0
+    deck: tuple[int, ...] = parameter(
+        REAL_DECK, list_of(card_value), "the card values", "four each of 1 to 9, sixteen 10s"
+    )
+    players: int = parameter(2, integer(2, MAX_CARDS), "the number of seats")
+    stack: int | None = parameter(
+        None,
+        optional(integer(3, MAX_CARDS)),
+        "cards each; 13 is the short game",
+        "the deck split evenly",
+    )
+    battles: int | None = parameter(None, _LIMIT, "stop after this many battles", "no limit")
+    max_bids: int | None = parameter(
+        None, _LIMIT, "bids in one war, before a forced call", "no limit"
+    )
+    draws: str = parameter(
+        "deck", one_of("deck", "independent"), "'independent' draws every card from the full deck"
+    )
+    continuous: bool = parameter(False, flag, "won cards go back under the stack; needs battles")
+    payoff: str = parameter(
+        "cards", one_of("cards", "win"), "own cards minus the mean of the others', or 'win'"
+    )
+    stake: float = parameter(1.0, _STAKE, "multiplies the payoff")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "deck", tuple(sorted(self.deck)))
@@ -88,7 +70,11 @@ class Rules:
             raise ParameterError(
                 f"A deck of {cards} cards cannot give {self.players} players {self.stack or 3} "
                 f"cards each. Use a deck of at least {needed} cards"
-                + (", or a smaller stack." if (self.stack or 3) > 3 else "; 3 is the least stack.")
+                + (
+                    ", or a smaller stack."
+                    if (self.stack or 3) > 3
+                    else "; 3 is the smallest stack."
+                )
             )
         object.__setattr__(self, "stack", self.stack or cards // self.players)
         if self.players * (self.deck[-1] - self.deck[0]) < 3 * (self.players - 1):
@@ -127,7 +113,7 @@ class Rules:
         return range(earlier[-1] + 1, self.bids.stop) if earlier else self.bids
 
     def legal_war_moves(self, earlier: Sequence[int]) -> list[int | str]:
-        return [*([CALL] if earlier else []), *self.legal_raises(earlier)]
+        return [CALL, *self.legal_raises(earlier)] if earlier else [*self.bids]
 
     def payoffs(self, scores: Sequence[int]) -> tuple[float, ...]:
         """Pay each seat, given the cards that it holds at the end."""
@@ -137,5 +123,5 @@ class Rules:
 
 def closest(guesses: Sequence[int], total: int) -> list[int]:
     """Return the places in the guessing order of the closest guess, or of the two that tie."""
-    least = min(abs(guess - total) for guess in guesses)
-    return [place for place, guess in enumerate(guesses) if abs(guess - total) == least]
+    miss = min(abs(guess - total) for guess in guesses)
+    return [place for place, guess in enumerate(guesses) if abs(guess - total) == miss]

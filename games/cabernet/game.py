@@ -1,10 +1,13 @@
 """Schrödinger's Cabernet behind the game protocol."""
 
+import re
 from typing import Any
 
-from bluffsolve.games.auction.game import Auction, with_presets
+from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.cabernet.display import CabernetDisplay
 from bluffsolve.games.cabernet.notation import CabernetNotation
-from bluffsolve.games.cabernet.rules import PARAMETERS, Rules
+from bluffsolve.games.cabernet.rules import Rules
+from bluffsolve.games.cabernet.table import OPEN
 
 _THREE = [[1, 1, 1], [0, 0, 3], [3, 0, 3]]
 _FOUR = [[1, 1, 2], [2, 1, 2], [0, 0, 4], [4, 0, 4]]
@@ -21,12 +24,14 @@ class Cabernet(Auction):
 
     name, title = "cabernet", "Schrödinger's Cabernet"
     presets = PRESETS
-    parameters = with_presets(PARAMETERS, PRESETS)
+    rules_type, notation_type, display_type = Rules, CabernetNotation, CabernetDisplay
     rules: Rules
 
-    def _set_up(self, values: dict[str, Any]) -> None:
-        self.rules = Rules(**values)
-        self.notation = CabernetNotation(self.rules)
+    def read_action(self, typed: str) -> set[str]:
+        return super().read_action(typed) | {re.sub(r"(?i)^open\s+", OPEN, typed)}
+
+    def _own_moves(self) -> list[str]:
+        return [OPEN + offer for offer in self.rules.offers] if self.rules.opening else []
 
     def _widest_margin(self) -> float:
         return float(self.most_money)

@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, SHARED_PARAMETERS, AuctionRules
-from bluffsolve.games.values import Parameter, decoded, flag, integer, list_of, one_of
+from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, AuctionRules
+from bluffsolve.games.parameters import bracketed, parameter
+from bluffsolve.games.values import decoded, flag, integer, list_of, one_of
 
 _BOTTLE = re.compile(r"([0-9]{1,9})[(\[@]([0-9]{1,9})-([0-9]{1,9})[)\]]?")
 
 
 class Bottle(NamedTuple):
+    """A bottle's hidden value, and the range that its back shows."""
+
     value: int
     low: int
     high: int
@@ -51,33 +54,26 @@ def read_bottle(value: object) -> Bottle:
     return bottle
 
 
-PARAMETERS = {
-    "players": Parameter(integer(2, 5), "3", "the number of seats, 2 to 5"),
-    "bottles": Parameter(
-        lambda value: list_of(read_bottle)(tidied(value)),
-        "1, 2, 3 (1-3); 0, 4, 6 (0-6); 0, 7, 10 (0-10)",
-        "each hand, as a list of [value, low, high]",
-    ),
-    "chips": Parameter(integer(0, MAX_MONEY), "15", "chips each"),
-    "opening": Parameter(flag, "true", "whether bottles may be opened"),
-    "claim": Parameter(
-        one_of("highest", "literal"), "highest", "'literal': later passers take the second highest"
-    ),
-    "unclaimed": Parameter(
-        one_of("return", "bank"), "return", "or 'bank': where a loser's unclaimed pile goes"
-    ),
-    **SHARED_PARAMETERS,
-}
-
-
 @dataclass(frozen=True, kw_only=True)
 class Rules(AuctionRules):
-    players: int = 3
-    bottles: tuple[Bottle, ...] = REAL_BOTTLES
-    chips: int = 15
-    opening: bool = True
-    claim: str = "highest"
-    unclaimed: str = "return"
+    """One choice of Cabernet's parameters."""
+
+    players: int = parameter(3, integer(2, 5), "the number of seats, 2 to 5")
+    bottles: tuple[Bottle, ...] = parameter(
+        REAL_BOTTLES,
+        lambda value: list_of(read_bottle)(tidied(value)),
+        "each hand, as a list of [value, low, high]",
+        "1, 2, 3 (1-3); 0, 4, 6 (0-6); 0, 7, 10 (0-10)",
+        to_text=lambda bottles: bracketed("{}@{}-{}".format(*one) for one in bottles),
+    )
+    chips: int = parameter(15, integer(0, MAX_MONEY), "chips each")
+    opening: bool = parameter(True, flag, "whether bottles may be opened")
+    claim: str = parameter(
+        "highest", one_of("highest", "literal"), "'literal': later passers take the second highest"
+    )
+    unclaimed: str = parameter(
+        "return", one_of("return", "bank"), "or 'bank': where a loser's unclaimed pile goes"
+    )
 
     def __post_init__(self) -> None:
         by_back = sorted(self.bottles, key=lambda bottle: (bottle.high, bottle.low, bottle.value))
@@ -121,5 +117,5 @@ class Rules(AuctionRules):
     def offer_holds(self, kind: int) -> bool | None:
         """A back is rich if it allows more than a mean bottle. It suggests its own middle."""
         value, low, high = self.kinds[kind]
-        rich = low < high > self.lot_worth(self.deck) / len(self.deck)
+        rich = high > max(low, self.lot_worth(self.deck) / len(self.deck))
         return 2 * value >= low + high if rich else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
 from bluffsolve.games.errors import short_repr
-from bluffsolve.games.values import decoded
+from bluffsolve.games.values import decoded, items_of
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
@@ -41,7 +41,7 @@ def read_cards(value: object) -> tuple[int, ...]:
     if value is None or (isinstance(value, str) and value.lower() == "none"):
         return ()
     if _is_list(value):
-        return tuple(card for item in value for card in read_cards(item))
+        return tuple(card for item in items_of(value) for card in read_cards(item))
     cards = []
     for word in _WORD.findall(str(value).translate(_PLAIN).lower()):
         if _CARD.sub("", word):
@@ -62,7 +62,7 @@ def read_hands(value: object) -> tuple[tuple[int, ...], ...]:
     """Read a list of hands, or text with a slash between them."""
     value = decoded(value)
     if _is_list(value):
-        return tuple(map(read_cards, value))
+        return tuple(map(read_cards, items_of(value)))
     hands = [hand for hand in map(read_cards, _BETWEEN_HANDS.split(str(value))) if hand]
     if len(hands) == 1:  # commas part the hands if they do not part the cards
         parts = [part for part in map(read_cards, str(value).split(",")) if part]
@@ -74,7 +74,7 @@ def read_hands(value: object) -> tuple[tuple[int, ...], ...]:
 def read_ranks(value: object) -> str:
     plain = decoded(value)
     if _is_list(plain):
-        value = " ".join(map(str, plain))
+        value = " ".join(map(str, items_of(plain)))
     ranks = re.sub(r"[\s,;'\"\[\]]", "", str(value).upper().replace("10", "T"))
     if not ranks or not set(ranks) <= set(RANKS) or len(set(ranks)) < len(ranks):
         raise ValueError(f"some of the ranks {RANKS}, each once")

@@ -1,41 +1,32 @@
 """Dream poker behind the game protocol."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
-from bluffsolve.games.dream_poker.cards import NAMES, set_of, written
-from bluffsolve.games.dream_poker.rules import PARAMETERS, Rules
+from bluffsolve.games.display import Json
+from bluffsolve.games.dream_poker.cards import NAMES, read_cards
+from bluffsolve.games.dream_poker.display import Phase, narrate, view
+from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.situation import PokerSituation, keyword_readers, read_situation
 from bluffsolve.games.dream_poker.state import first_state
+from bluffsolve.games.parameters import DeclaredGame
 from bluffsolve.games.protocol import ParsingGame, State
-from bluffsolve.games.values import read_parameters
+
+if TYPE_CHECKING:
+    from bluffsolve.games.encoding import Encoding
 
 
-class DreamPoker(ParsingGame):
+class DreamPoker(DeclaredGame, ParsingGame):
     """Build a poker hand in the open, by sealed bids for each turned card."""
 
     name, title = "dream_poker", "Dream poker"
-    parameters = PARAMETERS
+    rules_type = Rules
+    rules: Rules
 
     def __init__(self, /, **params: object) -> None:
-        self.rules = Rules(**read_parameters(PARAMETERS, params))
-        self.players, self.keywords = self.rules.players, tuple(keyword_readers(self.rules))
-
-    def __repr__(self) -> str:
-        default = DreamPoker().params | {"vetoes": [1] * self.players}
-        changed = [f"{key}={v!r}" for key, v in self.params.items() if v != default[key]]
-        return f"{self.name}({', '.join(changed)})"
-
-    @property
-    def params(self) -> dict[str, Any]:
-        rules = self.rules
-        return asdict(rules) | {
-            "vetoes": list(rules.vetoes),
-            "hands": rules.hands and [written(set_of(hand)) for hand in rules.hands],
-            "dead": [NAMES[card] for card in sorted(rules.dead)],
-            "coalition": rules.coalition and list(rules.coalition),
-        }
+        super().__init__(**params)
+        self.keywords = tuple(keyword_readers(self.rules))
 
     @property
     def payoff_range(self) -> tuple[float, float]:
@@ -58,3 +49,20 @@ class DreamPoker(ParsingGame):
 
     def describe_hidden(self, history: str) -> str:
         return "the opponent's bid" if self.players == 2 else "the others' bids"
+
+    def view(self, state: Phase, seat: int) -> Json:
+        return view(state)
+
+    def narrate(self, before: Phase, after: Phase, seat: int, names: Sequence[str]) -> list[str]:
+        return [*narrate(before, after, seat, names)]
+
+    def read_action(self, typed: str) -> set[str]:
+        meant = super().read_action(typed)
+        with suppress(ValueError):
+            meant.add("+".join(NAMES[card] for card in read_cards(typed)))
+        return meant
+
+    def encoding(self) -> "Encoding":
+        from bluffsolve.games.dream_poker.encoding import DreamPokerEncoding
+
+        return DreamPokerEncoding(self.rules)

@@ -15,42 +15,52 @@ from bluffsolve.games.dream_poker.cards import (
     read_hands,
     read_ranks,
     set_of,
+    written,
 )
 from bluffsolve.games.dream_poker.position import BURY, REPLACE, Position
 from bluffsolve.games.dream_poker.ranking import strength
 from bluffsolve.games.errors import BluffsolveError, ParameterError
+from bluffsolve.games.parameters import bracketed, parameter
 from bluffsolve.games.payoffs import win_payoffs
-from bluffsolve.games.values import Parameter, integer, list_of, one_of, optional
+from bluffsolve.games.values import integer, list_of, one_of, optional
 
 # Each pair is a suit and one that it beats. Pairs that a chart leaves out go by rank.
 CHARTS = {"dream": ("sc", "sd", "cd", "ch", "dh", "hs"), "balanced": ("sc", "cd", "dh", "hs")}
 
-PARAMETERS = {
-    "ranks": Parameter(read_ranks, RANKS, "the ranks in the deck, in all four suits"),
-    "hand_size": Parameter(integer(1, 5), "5", "cards in a hand, 1 to 5"),
-    "rounds": Parameter(integer(1), "5", "rounds to play"),
-    "vetoes": Parameter(list_of(integer(0)), "1", "vetoes each, or one number a player"),
-    "chart": Parameter(one_of(*CHARTS), "dream", "which suit beats which; or 'balanced'"),
-    "players": Parameter(integer(2, 5), "2", "the number of seats, up to 5"),
-    "hands": Parameter(optional(read_hands), "dealt by chance", "such as 'As Ks/2c 2d'"),
-    "dead": Parameter(read_cards, "none", "cards already out of play"),
-    "coalition": Parameter(optional(list_of(integer(0))), "none", "seats that play as one team"),
-}
+_COUNT = integer(0, len(NAMES))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """One choice of parameters. Each is valid alone; this checks that they fit together."""
 
-    ranks: str = RANKS
-    hand_size: int = 5
-    rounds: int = 5
-    vetoes: tuple[int, ...] = (1,)
-    chart: str = "dream"
-    players: int = 2
-    hands: tuple[tuple[int, ...], ...] | None = None
-    dead: tuple[int, ...] = ()
-    coalition: tuple[int, ...] | None = None
+    ranks: str = parameter(
+        RANKS, read_ranks, "the ranks in the deck, in all four suits", to_text=bracketed
+    )
+    hand_size: int = parameter(5, integer(1, 5), "cards in a hand, 1 to 5")
+    rounds: int = parameter(5, integer(1, len(NAMES)), "rounds to play")
+    vetoes: tuple[int, ...] = parameter(
+        (1,), list_of(_COUNT), "vetoes each, or one number a player"
+    )
+    chart: str = parameter("dream", one_of(*CHARTS), "which suit beats which; or 'balanced'")
+    players: int = parameter(2, integer(2, 5), "the number of seats, up to 5")
+    hands: tuple[tuple[int, ...], ...] | None = parameter(
+        None,
+        optional(read_hands),
+        "such as 'As Ks/2c 2d'",
+        "dealt by chance",
+        to_json=lambda hands: [written(set_of(hand)) for hand in hands],
+        to_text="/".join,
+    )
+    dead: tuple[int, ...] = parameter(
+        (),
+        read_cards,
+        "cards already out of play",
+        to_json=lambda dead: [NAMES[card] for card in sorted(dead)],
+    )
+    coalition: tuple[int, ...] | None = parameter(
+        None, optional(list_of(_COUNT)), "seats that play as one team"
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "vetoes", self.per_seat(self.vetoes, ParameterError))
@@ -86,15 +96,17 @@ class Rules:
     ) -> None:
         """Refuse a hand of the wrong size, a card from another deck, or one in two places."""
         if hands is not None and len(hands) != self.players:
+            noun = "hand" if len(hands) == 1 else "hands"
             raise error(
-                f"hands has {len(hands)} hand{'s' * (len(hands) != 1)} for {self.players} players. "
+                f"hands has {len(hands)} {noun} for {self.players} players. "
                 "Put a slash between two hands, or set the parameter players."
             )
         places = {f"seat {seat}'s hand": hand for seat, hand in enumerate(hands or ())}
         for place, hand in places.items():
             if len(hand) != self.hand_size:
+                held = " ".join(NAMES[card] for card in hand[:9]) or "empty"
                 raise error(
-                    f"S{place[1:]}, {' '.join(NAMES[card] for card in hand[:9]) or 'empty'}, has "
+                    f"{place.capitalize()}, {held}, has "
                     f"{len(hand)} cards, and a hand has {self.hand_size}. Correct it, or set the "
                     "parameter hand_size."
                 )

@@ -1,10 +1,12 @@
 """Felix behind the game protocol."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from bluffsolve.games.auction.game import Auction, with_presets
+from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.felix.display import FelixDisplay
 from bluffsolve.games.felix.notation import FelixNotation
-from bluffsolve.games.felix.rules import BANKS, BIG_DOG, LITTLE_DOG, PARAMETERS, REWARDS, Rules
+from bluffsolve.games.felix.rules import BANKS, BIG_DOG, LITTLE_DOG, REWARDS, Rules
 
 _THREE = [-2, 4, BIG_DOG]
 _FOUR = [-2, 4, BIG_DOG, LITTLE_DOG]
@@ -22,14 +24,13 @@ class Felix(Auction):
     name, title = "felix", "Felix, the Cat in the Sack"
     saved_defaults: ClassVar = {"refill": "always"}
     presets = PRESETS
-    parameters = with_presets(PARAMETERS, PRESETS)
+    rules_type, notation_type, display_type = Rules, FelixNotation, FelixDisplay
     rules: Rules
 
-    def _set_up(self, values: dict[str, Any]) -> None:
+    def make_rules(self, values: Mapping[str, Any]) -> Rules:
         players = values.get("players", Rules.players)
         usual: dict[str, Any] = {"bank": BANKS[players], "rewards": REWARDS[players]}
-        self.rules = Rules(**usual | {key: v for key, v in values.items() if v is not None})
-        self.notation = FelixNotation(self.rules)
+        return Rules(**usual | {key: v for key, v in values.items() if v is not None})
 
     def _widest_margin(self) -> float:
         rules = self.rules

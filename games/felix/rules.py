@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 
-from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, SHARED_PARAMETERS, AuctionRules
+from bluffsolve.games.auction.rules import MAX_MONEY, MAX_POINTS, AuctionRules
 from bluffsolve.games.errors import ParameterError
-from bluffsolve.games.values import Parameter, decoded, integer, list_of, one_of, optional
+from bluffsolve.games.parameters import parameter
+from bluffsolve.games.values import decoded, integer, list_of, one_of, optional
 
 BIG_DOG, LITTLE_DOG = "big_dog", "little_dog"
 Card = int | str
@@ -34,39 +35,34 @@ def read_any_card(value: object) -> Card:
         raise ValueError(f"{BIG_DOG}, {LITTLE_DOG} or {expected}") from None
 
 
-PARAMETERS = {
-    "players": Parameter(integer(2, 5), "4", "the number of seats, 2 to 5"),
-    "cards": Parameter(
-        lambda value: list_of(read_any_card)(tidied(value)),
-        "-8, -5, 0, 3, 5, 8, 11, 15, big_dog, little_dog",
-        "each hand; 0 is the rabbit",
-    ),
-    "mice": Parameter(integer(0, MAX_MONEY), "15", "mice each"),
-    "bank": Parameter(
-        optional(integer(0, 5 * MAX_MONEY)), "15, 21, 27 or 33", "the bank's mice, with the rewards"
-    ),
-    "rewards": Parameter(
-        optional(list_of(integer(0, MAX_MONEY))),
-        "3; 3, 6; 2, 4, 6; or 2, 3, 4, 6",
-        "what each pass of a round pays",
-    ),
-    "refill": Parameter(
-        one_of("after_sale", "always"),
-        "after_sale",
-        "or 'always': rewards are laid out after a discarded row too",
-    ),
-    **SHARED_PARAMETERS,
-}
-
-
 @dataclass(frozen=True, kw_only=True)
 class Rules(AuctionRules):
-    players: int = 4
-    cards: tuple[Card, ...] = REAL_CARDS
-    mice: int = 15
-    bank: int
-    rewards: tuple[int, ...]
-    refill: str = "after_sale"
+    """One choice of Felix's parameters."""
+
+    players: int = parameter(4, integer(2, 5), "the number of seats, 2 to 5")
+    cards: tuple[Card, ...] = parameter(
+        REAL_CARDS,
+        lambda value: list_of(read_any_card)(tidied(value)),
+        "each hand; 0 is the rabbit",
+    )
+    mice: int = parameter(15, integer(0, MAX_MONEY), "mice each")
+    bank: int = parameter(
+        MISSING,
+        optional(integer(0, 5 * MAX_MONEY)),
+        "the bank's mice, with the rewards",
+        "15, 21, 27 or 33",
+    )
+    rewards: tuple[int, ...] = parameter(
+        MISSING,
+        optional(list_of(integer(0, MAX_MONEY))),
+        "what each pass of a round pays",
+        "3; 3, 6; 2, 4, 6; or 2, 3, 4, 6",
+    )
+    refill: str = parameter(
+        "after_sale",
+        one_of("after_sale", "always"),
+        "or 'always': rewards are laid out after a discarded row too",
+    )
 
     def __post_init__(self) -> None:
         in_order = sorted(self.cards, key=lambda card: (isinstance(card, str), card))
@@ -90,7 +86,7 @@ class Rules(AuctionRules):
 
     @property
     def sources(self) -> int:
-        return self.players + (self.players < 4)
+        return self.players + 1 if self.players < 4 else self.players
 
     def rewards_from(self, bank: int) -> tuple[int, ...]:
         """Return the rewards that a bank lays out: all of them, or none if it is short."""

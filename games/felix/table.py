@@ -12,6 +12,8 @@ from bluffsolve.games.tuples import add, put, without
 
 @dataclass(frozen=True, kw_only=True)
 class FelixTable(Table):
+    """All that every player of Felix can see."""
+
     rules: Rules
     start: int
     cats: tuple[int, ...]  # each seat's points from the rows that it won
@@ -80,8 +82,13 @@ class FelixTable(Table):
     def scores(self, cards: Sequence[int]) -> list[tuple[int, ...]]:
         return [(cats + mice, cats) for cats, mice in zip(self.cats, self.money, strict=True)]
 
-    def candidates(self, source: int) -> list[int]:
+    def place_of(self, source: int) -> int:
+        """Return where in the row a source's card lies. The extra hand's comes first."""
         rules = self.rules
-        place = (source - self.start) % rules.players + rules.sources - rules.players
-        place = place if source < rules.players else 0
-        return [self.row[place]] if place < len(self.row) else rules.unseen(self.seen[source])
+        if source == rules.players:
+            return 0
+        return (source - self.start) % rules.players + rules.sources - rules.players
+
+    def candidates(self, source: int) -> list[int]:
+        place = self.place_of(source)
+        return [self.row[place]] if place < len(self.row) else self.rules.unseen(self.seen[source])

@@ -132,10 +132,10 @@ def test_text_stays_text_in_a_log(tmp_path, name):
 @pytest.mark.parametrize(
     ("game", "shown"),
     [
-        (BATTLE, "Your card:"),
-        ("dream_poker -p rounds=2", "Turned:"),
+        (BATTLE, "face-down"),
+        ("dream_poker -p rounds=2", "On the table:"),
         ("cabernet -p preset=tiny", "cellar"),
-        ("felix -p preset=tiny", "You hold:"),
+        ("felix -p preset=tiny", "big_dog"),
     ],
 )
 def test_a_person_plays_with_a_hint_and_a_review(run, monkeypatch, game, shown):

@@ -43,7 +43,7 @@ def test_random_simulations_and_copies(game):
         pyspiel.deserialize_game_and_state(text),
         pickle.loads(pickle.dumps((theirs, state))),
     ):
-        assert game_copy.encoding.game.params == game.params
+        assert game_copy.ours.params == game.params
         assert copy.history() == state.history()
         assert copy.information_state_tensor(1) == state.information_state_tensor(1)
 
@@ -80,7 +80,7 @@ def test_a_fresh_process_loads_by_name_and_by_pickle():
         "bs.register_openspiel()\n"
         "print(pyspiel.load_game('bluffsolve_felix(preset=trio)').num_players())\n"
         "game = pyspiel.load_game('bluffsolve_dream_poker', {'ranks': '23456'})\n"
-        "print(pyspiel.load_game(str(game)).encoding.game.rules.ranks)"
+        "print(pyspiel.load_game(str(game)).ours.rules.ranks)"
     )
     out = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(state))
     assert out.decode().splitlines() == ["seat:0 card:3", "3", "23456"]

@@ -21,8 +21,6 @@ from bluffsolve.games.bidding_war.state import Bidding, Guessing
 from bluffsolve.server import limits
 from bluffsolve.server.app import make_app
 from bluffsolve.server.menu import Offer, usual_games
-from bluffsolve.server.narration import narrate
-from bluffsolve.server.views import view_of
 from bluffsolve.solver.auction.search import possible_deals
 
 BATTLE = bidding_war(battles=1, max_bids=1, draws="independent")
@@ -108,11 +106,11 @@ def test_a_view_does_not_depend_on_what_the_seat_cannot_see(key):
     names, told = [*"ABCD"], []
     players = [lambda state, rng: rng.choice(state.legal_actions()[:9])] * game.players
     for state, _, after in play_game(game, players, rng, rng):
-        told += narrate(state, after, 0, names)
+        told += game.narrate(state, after, 0, names)
         if (seat := state.current_player()) >= 0:
             twin = other_cards(game, state, seat, rng)
-            assert view_of(state, seat, game.players) == view_of(twin, seat, game.players)
-    assert view_of(after, 0, game.players)["stage"] == "The game is over"
+            assert game.view(state, seat) == game.view(twin, seat)
+    assert game.view(after, 0)["stage"] == "The game is over"
     assert re.search("won the|took", " ".join(told))
 
 

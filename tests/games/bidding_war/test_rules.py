@@ -188,7 +188,7 @@ def test_variants_have_perfect_recall(params):
         ({"stack": 2}, "stack must be"),
         ({"stack": 27}, "smaller stack"),
         ({"continuous": True}, "battles=N"),
-        ({"battles": 0}, "at least 1"),
+        ({"battles": 0}, "from 1 to"),
         ({"battles": 1.5}, "whole number"),
         ({"battles": True}, "whole number"),
         ({"stake": "nan"}, "stake must be"),
