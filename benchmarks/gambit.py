@@ -74,6 +74,8 @@ def compare(path: Path, again: Path) -> str:
     bs.export(solution, again)
     uniform = bs.payoffs(solution, *[evenly] * solution.game.players)
     for paid, value in map(their_values, (path, again)):
+        if value is not None and solution.method != "lp":  # half a second was too little
+            solution = bs.solve(solution.game, "lp", progress=False)
         misses = [ours - theirs for ours, theirs in zip(uniform, paid, strict=True)]
         if max(
             map(abs, [*misses, 0.0 if value is None else value - solution.value[0]])

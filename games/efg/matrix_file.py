@@ -98,17 +98,14 @@ class _Table:
         self.notes.append(f"Line {line} is left out: {short_repr(self.lines[line].strip())}.")
 
     def game(self) -> EfgGame:
-        rows = self.without_comments()
-        blocks, size = self.without_size(rows)
-        tables = [self.table(block) for block in self.matrices(blocks, size)]
+        rows, count = self.without_size(self.without_comments())
+        tables = [self.table(block) for block in self.matrices(rows, count)]
         (body, labels, header), *second = tables
-        if second and (
-            (len(second[0][0]), len(second[0][0][0].cells)) != (len(body), len(body[0].cells))
-            or second[0][1] not in (labels, [])
-            or second[0][2] not in (header, [])
-        ):
-            problem = "The second matrix differs from the first in its size or its labels."
-            raise self.fault(second[0][0][0], f"{problem} Give both the same rows and columns.")
+        for other, its_labels, its_header in second:
+            same_size = [len(row.cells) for row in other] == [len(row.cells) for row in body]
+            if not (same_size and its_labels in (labels, []) and its_header in (header, [])):
+                problem = "The second matrix differs from the first in its size or its labels."
+                raise self.fault(other[0], f"{problem} Give both the same rows and columns.")
         check_entries(len(body) * len(body[0].cells))
         every = [row for table in tables for row in table[0]]
         cells = dict.fromkeys(cell for row in every for cell in row.cells)
@@ -244,9 +241,17 @@ class _Table:
             raise self.fault(body[0], f"{problem} Check both, or give -p skip={header.line}.")
         if not width:
             raise self.fault(body[0], "It has a label and no payoffs. Add them.")
+        names = header.cells[-width:] if header else []
+        twice = names[: width // 2] == names[width // 2 :] or names[::2] == names[1::2]
+        if header and twice and self.said.get("payoffs") != 1:
+            raise self.fault(
+                header,
+                "Each label comes twice, so the columns may be one matrix or two side by side. "
+                "Give -p payoffs=1 for one, or move seat 1's matrix below seat 0's.",
+            )
         labels = [row.cells[0] for row in body] if labelled else []
         payoffs = [Row(row.line, row.cells[-width:]) for row in body]
-        return payoffs, labels, header.cells[-width:] if header else []
+        return payoffs, labels, names
 
     def header(self, above: list[Row], body: list[Row]) -> Row | None:
         """Take the header from the lines of text, or off the body. Other text is left out."""
@@ -279,8 +284,8 @@ class _Table:
         # R and pandas write no cell above the labels of the rows.
         like_header = self.separator != " " or self.lines[row.line].startswith(('"', " "))
         numbered = _counts([row.cells[0] for row in body])
-        if count == 1 or not (like_header or numbered):
-            like_header = numbered = self.lines[row.line].startswith('"') and numbered
+        if count == 1:
+            return numbered and self.lines[row.line].startswith('"')
         if like_header != numbered:
             raise self.fault(
                 row,

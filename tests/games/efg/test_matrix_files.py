@@ -96,6 +96,7 @@ def test_a_table_with_one_reading(load, text, payoffs, note):
         ("4/4,1/2", {"payoffs=2": [[(4, 4), (1, 2)]], "payoffs=1": [[1, 0.5]]}),
         ("4 0\n6 2\n\n4 6\n0 2", {"payoffs=2": DILEMMA, "payoffs=1": A + B}),
         ("q,4,0\nt,6,2\nq,4,6\nt,0,2", {"payoffs=2": DILEMMA, "payoffs=1": A + B}),
+        ("L,R,L,R\n4,0,4,6\n6,2,0,2", {"payoffs=1": [[4, 0, 4, 6], [6, 2, 0, 2]]}),
         ("2 2\n5 3\n2 6", {"skip=1": M, "skip=none": [[2, 2], *M]}),
         ("0,1\n5,3\n2,6", {"header=true": M, "header=false": [[0, 1], *M]}),
         ("bid,10,20\na,5,3\nb,2,6", {"header=true": M, "header=false": [[10, 20], *M]}),
