@@ -3,7 +3,7 @@
 import random
 import re
 import time
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ def against_scipy(seed: int) -> tuple[float, float, float]:
     theirs, their_seconds = value(rules.start(hands)), time.perf_counter() - start
     with working(Budget(), "") as workers:
         seconds = []
-        for _ in range(6):  # a new appraiser remembers nothing
+        for _ in range(6):  # a new evaluator remembers nothing
             evaluator, start = Evaluator(rules, workers, 0), time.perf_counter()
             ours = evaluator.exact([rules.start(hands)], Budget())
             seconds.append(time.perf_counter() - start)
@@ -94,7 +94,7 @@ def estimator(
             if groups:
                 guess = evaluator.on_groups(positions, groups, Budget(), samples)
             else:
-                guess = evaluator.by_playouts(partial(evaluator.play, positions), Budget(0, 0.3))
+                guess = evaluator.by_playouts(positions, Budget(max_iterations=50))
             assert truth
             assert guess
             found.append((*_compared(asked, truth, guess), guess.error))

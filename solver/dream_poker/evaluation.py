@@ -15,23 +15,32 @@ import numpy as np
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.errors import TooLargeError
+from bluffsolve.solver.dream_poker.allowances import MAX_MEASURED_DEPTH, allowance_for, depth_of
 from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
 from bluffsolve.solver.dream_poker.playouts import play_out
 from bluffsolve.solver.dream_poker.two_player import TwoPlayerSolver, two_player_worths
 from bluffsolve.solver.dream_poker.work import NOMINAL_THREADS, induction_seconds, seconds_ahead
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget, OutOfTimeError
-from bluffsolve.solver.runtime.statistics import MIN_SAMPLES, gather, margin_of, stacked
+from bluffsolve.solver.runtime.statistics import (
+    MIN_SAMPLES,
+    gather,
+    margin_of,
+    may_agree_by_chance,
+    stacked,
+)
 from bluffsolve.solver.runtime.workers import THREADS, Workers
 
 GROUPS = (2, 3, 4, 5, 7, 9, 11, 14, 21)
-PLAYOUT_ALLOWANCE = 0.2  # see docs/benchmarks.md for this and for `group_allowance`
-_PROMISED = 7  # groups, that a run with no time limit may be asked to reach
+# What a run with no limit may be asked to reach.
+MIN_SAMPLING_MARGIN, _PROMISED_GROUPS = 0.005, 7
 _EXACT_SHARE = 0.8  # of the time; an estimate takes over from an induction that has not ended
 _SAMPLES_WANTED, _DEALS_WANTED = 4, 100
 _PLAYOUTS = 32  # in one sample
 _HOPELESS_SECONDS = 3600
 _PAYOFF_RANGE = 2.0
+_SIMPLIFIED = "a deck simplified to {} groups of cards"
+_PLAYED = "playouts with a heuristic policy"
 # Predicted seconds, which stand in for the clock where work is the only limit.
 _NOMINAL_SECONDS, _ITERATION_SECONDS = 10.0, 0.25
 _SAMPLE_PACE = 0.4  # a sample's seconds for each one that `seconds_ahead` predicts
@@ -55,24 +64,13 @@ class Evaluation:
         return iter((self.worths, self.error, self.basis))
 
 
-def group_allowance(groups: int, positions: Sequence[Position]) -> float:
-    """Return the room left for the bias of knowing which cards stand for the groups."""
-    rounds = max(position.rounds_left for position in positions)
-    vetoes = max(sum(position.vetoes) for position in positions)
-    return float((0.03 * max(rounds - 1, 0) + 0.06 * vetoes) / groups**1.2 + 0.002 * vetoes)
-
-
 def min_error(rules: Rules, positions: Sequence[Position]) -> float:
     """Return the least error that an estimate is sure to reach in good time."""
-    return 2 * (group_allowance(_PROMISED, positions) if rules.players == 2 else PLAYOUT_ALLOWANCE)
+    return max(2 * (_promised_allowance(rules, positions) or 0.0), MIN_SAMPLING_MARGIN)
 
 
-def bias_kept(rules: Rules) -> float:
-    """Return the share of an allowance that a mean over deals needs.
-
-    Where the seats have equal rights, a bias that favours a hand cancels as the deal goes round.
-    """
-    return 1 / 2 if rules.coalition or len(set(rules.vetoes)) > 1 else 1 / 10
+def _promised_allowance(rules: Rules, positions: Sequence[Position]) -> float | None:
+    return allowance_for(rules, positions, _PROMISED_GROUPS if rules.players == 2 else None)
 
 
 def check_reach(exact_seconds: float, tol: float, floor: float) -> None:
@@ -104,10 +102,13 @@ class Evaluator:
                 exact = self.exact(positions, budget.part(0, _EXACT_SHARE, budget.watcher))
             return exact or self.estimate(positions, budget)
         check_reach(needed, budget.tol, floor := min_error(self._rules, positions))
-        seconds = 10.0
+        seconds, unknown_bias = (
+            _NOMINAL_SECONDS,
+            _promised_allowance(self._rules, positions) is None,
+        )
+        only_exact = budget.tol < floor or (unknown_bias and needed <= _HOPELESS_SECONDS)
         while True:
-            worth_it = budget.tol < floor or needed < 4 * seconds
-            if worth_it and (exact := self.exact(positions, budget)):
+            if (only_exact or needed < 4 * seconds) and (exact := self.exact(positions, budget)):
                 return exact
             found = self.estimate(positions, budget.within(seconds))
             if found.error <= budget.tol or budget.interrupted:
@@ -133,7 +134,7 @@ class Evaluator:
         elif self._rules.players == 2:
             groups = self._groups_by_time(positions, budget)
         found = self.on_groups(positions, groups, budget, max_samples) if groups else None
-        return found or self.by_playouts(partial(self.play, positions), budget)
+        return found or self.by_playouts(positions, budget)
 
     def _groups_by_work(
         self, positions: Sequence[Position], budget: Budget
@@ -146,9 +147,14 @@ class Evaluator:
             if each > (total / wanted if chosen else max(total / wanted, _NOMINAL_SECONDS)):
                 break
             chosen, samples = groups, max(total // each, _SAMPLES_WANTED)
-            if _fine_enough(groups, positions, budget.tol):
+            if self._fine_enough(groups, positions, budget.tol):
                 break
         return chosen, samples
+
+    def _fine_enough(self, groups: int, positions: Sequence[Position], tol: float) -> bool:
+        allowance = allowance_for(self._rules, positions, groups)
+        within_tol = allowance is not None and allowance < tol / 2
+        return within_tol or groups >= positions[0].deck.bit_count()
 
     def _work(self, positions: Sequence[Position], groups: int) -> float:
         return sum(seconds_ahead(self._rules, position, groups) for position in positions) + 1e-9
@@ -170,88 +176,112 @@ class Evaluator:
             if work * pace > allowed * (1 if chosen else 3):
                 break
             chosen = groups
-            if _fine_enough(groups, positions, budget.tol):
+            if self._fine_enough(groups, positions, budget.tol):
                 break
         return chosen
 
     def on_groups(
-        self, positions: Sequence[Position], groups: int, budget: Budget, most: float = math.inf
+        self,
+        positions: Sequence[Position],
+        groups: int,
+        budget: Budget,
+        max_samples: float = math.inf,
     ) -> Evaluation | None:
+        """Estimate on a simplified deck, or return None if the budget ends too soon."""
+
         def draw(number: int) -> Floats:
             return np.outer(self._two_player.sample(positions, groups, self._seed, number), (1, -1))
 
-        allowance, samples = group_allowance(groups, positions), dict[int, Floats]()
-        gather(draw, samples, self._workers, budget, self._halt, allowance=allowance, most=most)
-        basis = f"inductions in which one card stands for each of {groups} groups of the deck"
-        return _mean(samples, allowance, basis) if len(samples) > 1 else None
+        allowance = allowance_for(self._rules, positions, groups)
+        samples = self._gather(draw, budget, allowance, max_samples=max_samples)
+        if len(samples) < MIN_SAMPLES:
+            return None
+        basis = f"{len(samples):,} samples of {_SIMPLIFIED.format(groups)}"
+        if allowance and depth_of(positions) > MAX_MEASURED_DEPTH:
+            basis += "; the allowance for bias is extrapolated from shorter games"
+        return _mean(samples, allowance, basis)
+
+    def by_playouts(self, positions: Sequence[Position], budget: Budget) -> Evaluation:
+        allowance = allowance_for(self._rules, positions, None)
+        samples = self._gather(partial(self.play, positions), budget, allowance, quick=True)
+        return _mean(samples, allowance, f"{_PLAYOUTS * len(samples):,} {_PLAYED}")
 
     def play(self, positions: Sequence[Position], number: int) -> Floats:
         rng = np.random.default_rng([self._seed, number])
         return play_out(self._rules, positions, _PLAYOUTS, rng)
 
-    def by_playouts(
-        self, draw: Callable[[int], Floats], budget: Budget, allowance: float = PLAYOUT_ALLOWANCE
-    ) -> Evaluation:
-        first = int(min(_SAMPLES_WANTED, max(budget.max_iterations, MIN_SAMPLES)))
-        samples = {number: draw(number) for number in range(first)}  # an answer, even with no time
-        gather(draw, samples, self._workers, budget, self._halt, allowance=allowance)
-        basis = f"samples of {_PLAYOUTS} playouts each, by a stand-in for good play"
-        return _mean(samples, allowance, basis)
-
     def over_deals(self, budget: Budget) -> Evaluation:
-        """Estimate the game's value. Each random deal is passed round all seats."""
-        rules = self._rules
+        """Estimate the game's value. Each random deal is passed round all seats.
 
-        def dealt(number: int) -> list[Position]:
-            hands = rules.deal(random.Random(f"{self._seed} {number}"))
-            return [rules.start(hands[turn:] + hands[:turn]) for turn in range(rules.players)]
-
-        def solved(number: int) -> Floats:
-            if rules.players == 2:
-                values = self._two_player.sample(
-                    dealt(number), groups, self._seed, number, rotations=1
-                )
-                return np.outer(values.mean(), (1, -1))
-            solver = NPlayerSolver(rules, budget.part(0, 1))
-            try:
-                worths = np.array([solver.worth(position) for position in dealt(number)])
-            except OutOfTimeError:
-                self._halt[0] = True
-                return np.zeros(0)
-            return np.array(worths[:, : rules.players].mean(0, keepdims=True))
-
-        def played(number: int) -> Floats:
-            return np.array(self.play(dealt(number), number).mean(0, keepdims=True))
-
-        kept = bias_kept(rules)
-        first, each = dealt(0)[0], min(budget.remaining, 60) * THREADS / _DEALS_WANTED
+        The bias of such a mean has not been measured, so it is unknown unless each deal is exact.
+        """
+        each = min(budget.remaining, 60) * THREADS / _DEALS_WANTED
         if budget.repeatable:
             each = _NOMINAL_SECONDS * NOMINAL_THREADS / _DEALS_WANTED
-        for groups in (None, *(reversed(GROUPS) if rules.players == 2 else ())):
+        first = self._dealt(0)[0]
+        for groups in (None, *(reversed(GROUPS) if self._rules.players == 2 else ())):
             share = min(groups / first.deck.bit_count(), 1) if groups else 1
-            allowance = kept * group_allowance(groups, [first]) if groups else 0.0
-            needed = (
-                budget.max_seconds == math.inf
-                and not budget.counts_work
-                and groups == _PROMISED
-                and allowance > budget.tol / 4
-            )
-            if needed or seconds_ahead(rules, first, groups) * share < each:
-                samples: dict[int, Floats] = {}
-                gather(solved, samples, self._workers, budget, self._halt, allowance=allowance)
-                how = f"with one card for each of {groups} groups" if groups else "by induction"
-                if len(samples) > 1:
-                    return _mean(samples, allowance, f"random deals, each solved {how}")
-                break
-        return self.by_playouts(played, budget, kept * PLAYOUT_ALLOWANCE)
+            if seconds_ahead(self._rules, first, groups) * share < each:
+                samples = self._gather(partial(self._solved_deal, groups, budget), budget, None)
+                if len(samples) < MIN_SAMPLES:
+                    break
+                how = f"on {_SIMPLIFIED.format(groups)}" if groups else "exactly"
+                basis = f"{len(samples):,} random deals, each solved {how}"
+                return _mean(samples, None if groups else 0.0, basis)
+
+        def played(number: int) -> Floats:
+            return np.array(self.play(self._dealt(number), number).mean(0, keepdims=True))
+
+        samples = self._gather(played, budget, None, quick=True)
+        return _mean(samples, None, f"{len(samples):,} random deals, each valued by {_PLAYED}")
+
+    def _dealt(self, number: int) -> list[Position]:
+        hands = self._rules.deal(random.Random(f"{self._seed} {number}"))
+        return [self._rules.start(hands[turn:] + hands[:turn]) for turn in range(len(hands))]
+
+    def _solved_deal(self, groups: int | None, budget: Budget, number: int) -> Floats:
+        rules, positions = self._rules, self._dealt(number)
+        if rules.players == 2:
+            values = self._two_player.sample(positions, groups, self._seed, number, rotations=1)
+            return np.outer(values.mean(), (1, -1))
+        if exact := self.exact(positions, budget.part(0, 1)):
+            return np.array(exact.worths[:, : rules.players].mean(0, keepdims=True))
+        self._halt[0] = True
+        return np.zeros(0)
+
+    def _gather(
+        self,
+        draw: Callable[[int], Floats],
+        budget: Budget,
+        allowance: float | None,
+        *,
+        quick: bool = False,
+        max_samples: float = math.inf,
+    ) -> Floats:
+        """Draw samples. If they are `quick`, draw a few even with no time left."""
+        first = min(_SAMPLES_WANTED, max(budget.max_iterations, MIN_SAMPLES)) if quick else 0
+        found, room = {number: draw(number) for number in range(int(first))}, allowance or 0.0
+        gather(draw, found, self._workers, budget, self._halt, allowance=room, most=max_samples)
+        return stacked(found)
 
 
-def _fine_enough(groups: int, positions: Sequence[Position], tol: float) -> bool:
-    return groups >= positions[0].deck.bit_count() or group_allowance(groups, positions) < tol / 2
+def _mean(samples: Floats, allowance: float | None, basis: str) -> Evaluation:
+    width = _PAYOFF_RANGE if may_agree_by_chance(samples) else None
+    margin = min(margin_of(samples, width), _PAYOFF_RANGE)
+    if allowance is None:
+        basis += "; the bias of this method is unknown"
+    return Evaluation(np.tile(samples.mean(0), 2), basis, margin, allowance, samples)
 
 
-def _mean(by_number: dict[int, Floats], allowance: float, basis: str) -> Evaluation:
-    samples = stacked(by_number)
-    margin = min(margin_of(samples), _PAYOFF_RANGE)
-    worths = np.tile(samples.mean(0), 2)
-    return Evaluation(worths, f"{len(samples):,} {basis}", margin, allowance, samples)
+# Only the studies and method.py read the three names below. No result of this file rests on them.
+PLAYOUT_ALLOWANCE = 0.2
+
+
+def group_allowance(groups: int, positions: Sequence[Position]) -> float:
+    rounds = max(position.rounds_left for position in positions)
+    vetoes = max(sum(position.vetoes) for position in positions)
+    return float((0.03 * max(rounds - 1, 0) + 0.06 * vetoes) / groups**1.2 + 0.002 * vetoes)
+
+
+def bias_kept(rules: Rules) -> float:
+    return 1 / 2 if rules.coalition or len(set(rules.vetoes)) > 1 else 1 / 10

@@ -13,7 +13,7 @@ from bluffsolve.solver.runtime.workers import Workers
 CONFIDENCE = 0.95
 MIN_SAMPLES = 2  # for a margin
 _MIN_BATCH, _MAX_BATCH = 8, 1024
-_TRUSTED_IF_EQUAL = 200  # fewer samples that are all equal never end the drawing
+_TRUSTED_IF_EQUAL, _ROUNDING = 200, 1e-12
 
 
 def margins_of(samples: Floats, width: float | None = None) -> Floats:
@@ -82,6 +82,11 @@ def _score_margin(variance: Floats, distance: Floats, count: int) -> Floats:
     return np.asarray(half + np.sqrt(half**2 + share * variance))
 
 
+def may_agree_by_chance(samples: Floats) -> bool:
+    """Say whether samples are all equal, and too few for their margin of 0 to be trusted."""
+    return len(samples) < _TRUSTED_IF_EQUAL and bool(np.ptp(samples, axis=0).max() < _ROUNDING)
+
+
 def stacked(found: dict[int, Floats]) -> Floats:
     return np.array([found[number] for number in sorted(found)])
 
@@ -113,7 +118,7 @@ def gather(
         numbers = range(len(found), int(min(len(found) + batch, most)))
         if workers.map_until(keep, numbers, budget, halt) is None:
             break
-        margin = margin_of(stacked(found))
+        margin = margin_of(samples := stacked(found))
         budget.report(workers.stage, margin + allowance)
-        if margin + allowance <= budget.tol and (margin or len(found) >= _TRUSTED_IF_EQUAL):
+        if margin + allowance <= budget.tol and not may_agree_by_chance(samples):
             break

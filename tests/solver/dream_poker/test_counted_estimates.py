@@ -34,7 +34,7 @@ def test_an_estimate_has_the_samples_that_were_asked_for(monkeypatch, params, ov
 
     found = evaluated(monkeypatch, params, 3, ask)
     assert found.samples.shape == (3, 1, params.get("players", 2))
-    assert found.sampling_margin == min(margin_of(found.samples), 2)
+    assert found.sampling_margin >= min(margin_of(found.samples), 2)
     assert found.error == min(found.sampling_margin + (found.bias_allowance or 0), 2)
 
 

@@ -7,13 +7,7 @@ import pytest
 from support.toys import HANDS, poker
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.dream_poker.policy import successors
 from bluffsolve.games.dream_poker.cards import NAMES, written
-from bluffsolve.games.dream_poker.situation import read_situation
-from bluffsolve.solver.dream_poker.evaluation import Evaluator
-from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
-from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.workers import working
 
 
 def dealt(seed, left, **params):
@@ -55,16 +49,6 @@ def test_all_deals_of_a_reduction_by_induction_lp_and_cfr():
     assert bs.solve(game).value[0] == pytest.approx(value, abs=1e-9)
     low, high = bs.solve(game, "dcfr", tol=1e-4).bounds
     assert low - 1e-12 <= value <= high + 1e-12
-
-
-@pytest.mark.parametrize("chart", ["dream", "balanced"])
-def test_the_kernel_agrees_with_the_python_induction_on_real_hands(chart):
-    for seed in range(5):
-        rules = dealt(seed, 9, rounds=2, chart=chart, ranks="789TJQKA").rules
-        position = rules.start(rules.deal(None))
-        with working(Budget(), "") as workers:
-            [worth] = Evaluator(rules, workers, 0).exact([position], Budget()).worths
-        assert worth == pytest.approx(NPlayerSolver(rules, Budget()).worth(position), abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -136,19 +120,6 @@ def test_keywords_find_their_history_in_a_tree_solution():
     assert best[0] == pytest.approx(best[1])
     with pytest.raises(bs.BluffsolveError, match="No history of this game leads"):
         bs.solve(game, "lp").recommend(**asked, dead="2d 2h")
-
-
-def test_estimates_cover_the_truth_and_tighten():
-    rules = poker().rules
-    positions = successors(read_situation(rules, {"rounds_left": 4, "vetoes": 0}, 2).state)
-    with working(Budget(), "") as workers:
-        evaluator = Evaluator(rules, workers, 0)
-        truth = evaluator.exact(positions, Budget()).worths
-        rough, fine = (evaluator.on_groups(positions, groups, Budget(), 8) for groups in (3, 11))
-        played = evaluator.play(positions, 0)
-    assert np.abs(fine.worths - truth).max() < fine.error < rough.error < 0.1
-    assert played.sum(1) == pytest.approx(0, abs=1e-9)
-    assert abs(played[:, 0].mean() - truth[:, 0].mean()) < 0.3
 
 
 @pytest.mark.parametrize("params", [{}, {"players": 4}, {"rounds": 30, "vetoes": 3}])

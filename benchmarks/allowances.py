@@ -1,0 +1,151 @@
+"""Derives dream poker's allowances for bias from positions with exact answers, and checks them.
+
+    nice -n 19 python benchmarks/allowances.py
+
+It prints the constants of solver/dream_poker/allowances.py, and fails if that file holds others.
+All work is counted and seeded. A *miss* is the most by which an estimate is wrong among the
+positions that may follow one decision. It includes sampling noise, so it overstates the bias.
+"""
+
+import math
+import random
+import sys
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+import bluffsolve as bs
+from bluffsolve.analysis.families.dream_poker.policy import successors
+from bluffsolve.games.bidding_war.standing import opening
+from bluffsolve.games.dream_poker.cards import NAMES, cards_in
+from bluffsolve.games.dream_poker.position import Position
+from bluffsolve.games.dream_poker.rules import Rules
+from bluffsolve.games.dream_poker.state import dealt
+from bluffsolve.solver.bidding_war.counting import measure_counting
+from bluffsolve.solver.bidding_war.match import solve_match
+from bluffsolve.solver.bidding_war.solve import WarMethod
+from bluffsolve.solver.dream_poker import allowances
+from bluffsolve.solver.dream_poker.evaluation import Evaluator
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.workers import working
+
+GROUPS, SAMPLES, PLAYOUT_SAMPLES = (2, 5, allowances.MAX_MEASURED_GROUPS), 4, 16
+FIRST_CHECKED_SEED = 100  # the fit uses the seeds below it
+
+
+class Case(NamedTuple):
+    """A kind of decision: a card has just been turned in a game of so many rounds."""
+
+    rounds: int
+    vetoes: tuple[int, ...]  # by seat
+    deals: int
+
+
+FITTED = [
+    Case(3, (0, 0), 40),
+    Case(2, (1, 1), 40),
+    Case(3, (1, 0), 30),
+    Case(4, (0, 0), 20),
+    Case(2, (0, 0, 0), 40),
+]
+HELD_OUT = [Case(3, (1, 1), 20), Case(4, (1, 0), 3), Case(5, (0, 0), 2)]  # one card deeper
+
+
+class Trial(NamedTuple):
+    """The positions that may follow one decision, and each estimator's miss."""
+
+    rules: Rules
+    positions: list[Position]
+    misses: dict[int | None, float]  # by the number of groups, or None for playouts
+
+
+@cache
+def trial(rounds: int, vetoes: tuple[int, ...], seed: int) -> Trial:
+    rng, players = random.Random(f"{rounds} {vetoes} {seed}"), len(vetoes)
+    params = {"vetoes": rng.sample(vetoes, players), "chart": rng.choice(["dream", "balanced"])}
+    rules = bs.load_game("dream_poker", players=players, rounds=rounds, **params).rules
+    state = dealt(rules, rules.deal(rng))
+    positions = successors(state.child(NAMES[rng.choice(cards_in(state.position.deck))]))
+    with working(Budget(), "") as workers:
+        evaluator = Evaluator(rules, workers, seed)
+        truth = evaluator.exact(positions, Budget()).worths[:, :players]
+        samples = {None: np.array([evaluator.play(positions, n) for n in range(PLAYOUT_SAMPLES)])}
+        for groups in GROUPS if players == 2 else ():
+            budget = Budget(-1, max_iterations=SAMPLES)
+            samples[groups] = evaluator.on_groups(positions, groups, budget).samples
+    misses = {key: float(np.abs(found.mean(0) - truth).max()) for key, found in samples.items()}
+    return Trial(rules, positions, misses)
+
+
+def trials(case: Case, first_seed: int = 0) -> list[Trial]:
+    return [trial(case.rounds, case.vetoes, first_seed + deal) for deal in range(case.deals)]
+
+
+def depth(case: Case) -> int:
+    return allowances.depth_of(trial(case.rounds, case.vetoes, FIRST_CHECKED_SEED).positions)
+
+
+def high_miss(case: Case, groups: int | None) -> float:
+    """Return a miss that at least 95% of a case's fitted deals stay within."""
+    return float(np.quantile([t.misses[groups] for t in trials(case)], 0.95, method="higher"))
+
+
+def rounded_up(number: float) -> float:
+    return math.ceil(1000 * number) / 1000
+
+
+def fit_groups() -> tuple[float, float]:
+    """Fit scale * (depth - 1) / groups^exponent, so that it lies above every case's high miss."""
+    cases = [case for case in FITTED if len(case.vetoes) == 2]
+    steps = np.array([[high_miss(c, g) / (depth(c) - 1) for g in GROUPS] for c in cases]).max(0)
+    exponent = round(-float(np.polyfit(np.log(GROUPS), np.log(steps), 1)[0]), 2)
+    return rounded_up((steps * np.power(GROUPS, exponent)).max()), exponent
+
+
+def fit_playouts(players: int) -> tuple[int, float]:
+    cases = [case for case in FITTED if len(case.vetoes) == players]
+    return max(map(depth, cases)), rounded_up(max(high_miss(case, None) for case in cases))
+
+
+def check(case: Case) -> None:
+    """Print how often the source's allowances cover the miss, on deals that were not fitted."""
+    found = trials(case, FIRST_CHECKED_SEED)
+    print(f"{case.rounds} rounds, vetoes {case.vetoes}, depth {depth(case)}, {case.deals} deals")
+    for groups in found[0].misses:
+        allowance = allowances.allowance_for(found[0].rules, found[0].positions, groups)
+        misses = np.array([each.misses[groups] for each in found])
+        claim = "no allowance"
+        if allowance is not None:
+            claim = f"allowance {allowance:.3f} covers {np.sum(misses <= allowance)}"
+        method = f"{groups} groups" if groups else "playouts"
+        print(f"  {method}: mean miss {misses.mean():.3f}, largest {misses.max():.3f}; {claim}")
+
+
+def check_counting(deck: list[int], payoff: str) -> None:
+    """Compare the claimed error of a Bidding War match from a tiny deck with its true miss."""
+    game = bs.load_game("bidding_war", deck=deck, payoff=payoff, max_bids=1)
+    truth = bs.solve(game, "lp", tol=0, progress=False).value[0]
+    answer = solve_match(game.rules, WarMethod("lp", False, True), Budget(1e-9), 0, None)
+    effect = measure_counting(game.rules, answer, Budget(max_iterations=100), 0)
+    miss = abs(np.mean(answer.bounds[opening(game.rules)]) - truth)
+    claim = f"{effect.shift[0]:.3f} + {effect.margin[0]:.3f}"
+    print(f"Bidding War, deck {deck}, payoff {payoff}: miss {miss:.3f}, claimed {claim}")
+
+
+def main() -> None:
+    groups, playouts = fit_groups(), {players: fit_playouts(players) for players in (2, 3)}
+    print(f"GROUP_SCALE, GROUP_EXPONENT = {groups[0]}, {groups[1]}")
+    print(f"PLAYOUT_ALLOWANCES = {playouts}")
+    held = (allowances.GROUP_SCALE, allowances.GROUP_EXPONENT), allowances.PLAYOUT_ALLOWANCES
+    if held != (groups, playouts):
+        sys.exit("Copy these lines into solver/dream_poker/allowances.py, and run this again.")
+    for case in FITTED + HELD_OUT:
+        check(case)
+    for deck in ([1, 1, 1, 3, 3, 3], [1, 1, 3, 3, 3, 3]):
+        for payoff in ("cards", "win"):
+            check_counting(deck, payoff)
+
+
+if __name__ == "__main__":
+    main()
