@@ -18,7 +18,7 @@ from bluffsolve.solver.runtime.arrays import Flags, Ints
 
 @dataclass(frozen=True, eq=False)
 class BidTree:
-    """Nodes in breadth-first order, so that siblings are neighbours, lowest bid first.
+    """Sequences of bids, in breadth-first order: siblings are neighbours, lowest bid first.
 
     Node 0 is the start, with the bid -1. A node that repeats its parent's bid is a call. A bid
     with no children is always called.
@@ -84,13 +84,13 @@ class BidTree:
         own = raises & (self.bidders == owner)
         open_to_rival = (self.depths % 2 != owner) & ~calls & (bids + 1 < war.bids)
         open_to_rival &= self.depths < war.max_bids
-        least_raises = raises & (bids == bids[parents] + 1)
+        min_raises = raises & (bids == bids[parents] + 1)
         return bool(
             leaves[calls].all()
             and calls[self.first[:-1][raises & ~leaves]].all()
             and (self.depths[raises] <= war.max_bids).all()
             and (bids[own] > self.tops(war)[parents[own]]).all()
-            and np.isin(nodes[open_to_rival], parents[least_raises]).all()
+            and np.isin(nodes[open_to_rival], parents[min_raises]).all()
         )
 
     def edited(self, keep: Flags, parents: Ints, bids: Ints) -> tuple["BidTree", Ints]:
@@ -125,8 +125,8 @@ class BidTree:
         return BidTree(numbers[parents[order]], bids[order]), origins[order]
 
 
-def full_tree(war: War, owner: int, allowed: Sequence[int], most: int) -> BidTree | None:
-    """Build the tree in which the owner may make all `allowed` bids, if it fits `most` nodes.
+def full_tree(war: War, owner: int, allowed: Sequence[int], max_nodes: int) -> BidTree | None:
+    """Build the tree in which the owner may make all `allowed` bids, if it fits `max_nodes`.
 
     The last bid that `max_bids` allows is always called, so only the least raise is kept there.
     """
@@ -149,11 +149,11 @@ def full_tree(war: War, owner: int, allowed: Sequence[int], most: int) -> BidTre
         depths += [depth + 1] * len(lows)
         bids += lows
         tops += highs
-        if len(bids) > most:
+        if len(bids) > max_nodes:
             return None
     return BidTree(np.array(parents), np.array(bids))
 
 
-def complete_tree(war: War, most: int) -> BidTree | None:
-    """Build the tree with every bid, which serves both sides, if it fits `most` nodes."""
-    return full_tree(war, 0, range(war.bids), most)
+def complete_tree(war: War, max_nodes: int) -> BidTree | None:
+    """Build the tree with every bid, which serves both sides, if it fits `max_nodes`."""
+    return full_tree(war, 0, range(war.bids), max_nodes)

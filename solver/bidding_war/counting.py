@@ -134,11 +134,11 @@ def _differences(rules: Rules, answer: MatchAnswer, rng: random.Random) -> Float
         used = 2 * ((rules.stack or 0) - now.left)
         stakes = stakes_of(rules, answer.bounds, now).mean(0)
         guesses = Guesses(rules, tuple(deck[:used])).for_stakes(stakes)
-        play = guesses.solve(0, wars := guesses.each_war(war))
-        steps.append((now.left, guesses.bound(0, play, wars) - np.mean(answer.bounds[now])))
+        policy = guesses.solve(0, wars := guesses.each_war(war))
+        steps.append((now.left, guesses.bound(0, policy, wars) - np.mean(answer.bounds[now])))
         own, other = deck[used : used + 2]
-        [first] = rng.choices(rules.guesses, play.first[values.index(own)].tolist())
-        replies = play.second[values.index(other), first - rules.guesses[0]]
+        [first] = rng.choices(rules.guesses, policy.first[values.index(own)].tolist())
+        replies = policy.second[values.index(other), first - rules.guesses[0]]
         [second] = rng.choices(rules.guesses, replies.tolist())
         misses = abs(first - own - other), abs(second - own - other)
         outcome = WAR if misses[0] == misses[1] else PLAIN if min(misses) else EXACT_GUESS

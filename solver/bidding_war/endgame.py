@@ -57,15 +57,15 @@ class Endgame:
         due = list(wars) if every_war else []
         while True:
             for a, b in due:
-                won, lost_ = war_stakes(state := wars.pop((a, b))) / rules.stake
+                won, loss = war_stakes(state := wars.pop((a, b))) / rules.stake
                 chances = (1 + np.array(self.wars.solve(state, budget, seed).bounds)) / 2
-                stakes[:, 2, :, a, b] = (lost_ + chances * (won - lost_))[:, None]
+                stakes[:, 2, :, a, b] = (loss + chances * (won - loss))[:, None]
                 _check_time(budget)
             sides, none = [plain.for_stakes(side) for side in stakes], plain.each_war(0.0)
-            plays = [side.solve(seat, none) for seat, side in enumerate(sides)]
-            low, high = (sides[seat].bound(seat, plays[seat], none) for seat in range(2))
+            policies = [side.solve(seat, none) for seat, side in enumerate(sides)]
+            low, high = (sides[seat].bound(seat, policies[seat], none) for seat in range(2))
             bounds = np.array(ordered_bounds(low, high, max(side.scale for side in sides)))
-            fought = plain.ties(plays[1].first, plays[0].second)
+            fought = plain.ties(policies[1].first, policies[0].second)
             due = [cards for cards in wars if fought[cards] > _NO_GAP]
             if not due or np.ptp(bounds) < _NO_GAP:
                 return Ending(sides, bounds)

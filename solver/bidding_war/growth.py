@@ -38,8 +38,8 @@ def nodes_at(war: War, level: int, owner: int) -> int:
 
     With few bids, low ones matter too, and each run of them needs its own answer from the start.
     """
-    least = _FEW_BIDS_NODES if _few_bids(war) else 0
-    return min(max(int((2500, 4000)[owner] * _GROWTH**level), least), MAX_NODES)
+    minimum = _FEW_BIDS_NODES if _few_bids(war) else 0
+    return min(max(int((2500, 4000)[owner] * _GROWTH**level), minimum), MAX_NODES)
 
 
 def iterations_at(level: int) -> int:
@@ -153,8 +153,8 @@ def _prune(
     use = np.where(raises, own * (rival + _RARE_VISITS), np.inf)
     for level in tree.levels[1:]:
         use[level] = np.minimum(use[level], use[tree.parents[level]])
-    least = np.partition(use, -nodes)[-nodes] if nodes < len(tree) else 0.0
-    keep = use >= min(max(least, _NEVER), use[raises].max(initial=0.0))
+    minimum = np.partition(use, -nodes)[-nodes] if nodes < len(tree) else 0.0
+    keep = use >= min(max(minimum, _NEVER), use[raises].max(initial=0.0))
 
     # Neighbouring runs that the owner always calls become one.
     called = keep & bidding & ~raises

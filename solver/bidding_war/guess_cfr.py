@@ -1,4 +1,4 @@
-"""Sampled CFR on the guesses of a contest, in a tree that grows where play goes.
+"""Sampled CFR on the guesses of n players, in a tree that grows where play goes.
 
 Lanctot et al. (2009), "Monte Carlo Sampling for Regret Minimization in Extensive Games". Where the
 tree ends, or a node has had few visits, a player guesses plainly: for the widest share of a bell
@@ -19,13 +19,13 @@ FEW_VISITS = 100
 MAX_LISTED_PLACES = 3  # with more still to guess, an EV samples their guesses
 _SELDOM = 8  # a guess that no card makes is tried once in so many visits
 _WALKS_TO_GROW = 30
-_SLIPS = 0.3  # the share of deals in which one player guesses at random, so that replies are learnt
+_EXPLORATION = 0.3  # the share of deals with one random guess, so that replies to it are learnt
 _RARE = 0.02  # the average strategy drops a guess that is less likely than this
 _READ = 0.4  # how much of a plain guess's distance from the expected sum is put down to its card
 
 
 class GuessTree(NamedTuple):
-    """Node 0 follows the guesses in `made`, by the places before `depth`."""
+    """The regrets and average strategy. Node 0 follows the first `depth` guesses of `made`."""
 
     depth: int
     made: Ints  # (players,)
@@ -47,11 +47,12 @@ def _is_free(made: Ints, place: int, guess: int) -> bool:
 
 @bare_kernel
 def _plain_guess(guess_round: GuessRound, made: Ints, place: int, centre: float) -> int:
-    count, best, most = guess_round.guesses, 0, -1.0
+    count, best, widest = guess_round.guesses, 0, -1.0
     below, shift = guess_round.below[place], 2 * count - int(2 * centre + 0.5)
     reach = 2 * place + 2  # a free guess is always this near
     middle = min(max(int(centre + 0.5), 0), count - 1)
-    reach += place * (middle < reach or middle >= count - reach)
+    if middle < reach or middle >= count - reach:
+        reach += place
     for guess in range(max(middle - reach, 0), min(middle + reach + 1, count)):
         low, high, free = -1, 2 * count - 1, True
         for earlier in range(place):
@@ -62,8 +63,8 @@ def _plain_guess(guess_round: GuessRound, made: Ints, place: int, centre: float)
         if free:
             exact = below[shift + 2 * guess + 1] - below[shift + 2 * guess - 1]
             share = below[shift + high] - below[shift + low] + exact
-            if share > most:
-                best, most = guess, share
+            if share > widest:
+                best, widest = guess, share
     return best
 
 
@@ -82,11 +83,12 @@ def mix_at(
     """Fill `chances` with a card's strategy, by its regrets (table 0) or its average (1)."""
     total = 0.0
     if node != OFF_TREE and tree.visits[node] >= FEW_VISITS:
-        row, least = tree.weights[table, node, card], 0.0
-        for guess in range(guess_round.guesses * table):
-            least += _RARE * row[guess]
+        row, cutoff = tree.weights[table, node, card], 0.0
+        if table == 1:
+            for guess in range(guess_round.guesses):
+                cutoff += _RARE * row[guess]
         for guess in range(guess_round.guesses):
-            chances[guess] = row[guess] if row[guess] > least else 0.0
+            chances[guess] = row[guess] if row[guess] > cutoff else 0.0
             total += chances[guess]
     if total > 0:
         for guess in range(guess_round.guesses):
@@ -114,14 +116,14 @@ def step(
 
 @bare_kernel
 def _payoff(guess_round: GuessRound, made: Ints, total: int, place: int) -> float:
-    first, second, least = 0, 0, 1 << 30
+    first, second, nearest = 0, 0, 1 << 30
     for other in range(len(made)):
         miss = abs(made[other] - total)
-        if miss < least:
-            first, least = other, miss
-        if miss == least:
+        if miss < nearest:
+            first, nearest = other, miss
+        if miss == nearest:
             second = other
-    return float(guess_round.pay[first, second, int(least == 0), place])
+    return float(guess_round.pay[first, second, int(nearest == 0), place])
 
 
 @bare_kernel
@@ -133,14 +135,14 @@ def _play_on(
     line: Ints,
     place: int,
     deal: Ints,
-    rolls: Floats,
+    randoms: Floats,
     room: Floats,
 ) -> None:
     """Fill `line` with the guesses that follow a place's own."""
     node, held = step(guess_round, tree, node, place, line[place], held)
     for other in range(place + 1, len(line)):
         mix_at(guess_round, tree, 0, node, line, other, deal[other], held, room)
-        line[other] = pick(room, guess_round.guesses, rolls[other])
+        line[other] = pick(room, guess_round.guesses, randoms[other])
         node, held = step(guess_round, tree, node, other, line[other], held)
 
 
@@ -153,10 +155,10 @@ def _update(
     line: Ints,
     place: int,
     deal: Ints,
-    rolls: Floats,
+    randoms: Floats,
     rows: Floats,
 ) -> None:
-    """Try a place's guesses against the same later dice, for every card that it might hold."""
+    """Try a place's guesses against the same random numbers, for every card that it might hold."""
     mixes, values, room, worth = rows[0], rows[1], rows[2, 0], rows[2, 1]
     cards, others = len(guess_round.values), -guess_round.values[deal[place]]
     for other in range(len(deal)):
@@ -169,10 +171,11 @@ def _update(
         for card in range(cards):
             used |= mixes[card, guess] > 0
         turn = (tree.visits[node] + guess) % _SELDOM == 0
-        worth[guess] = _is_free(line, place, guess) * (1 if used else _SELDOM * turn)
-        if worth[guess]:
+        worth[guess] = 0.0
+        if (used or turn) and _is_free(line, place, guess):
+            worth[guess] = 1 if used else _SELDOM
             line[place] = guess
-            _play_on(guess_round, tree, node, held, line, place, deal, rolls, room)
+            _play_on(guess_round, tree, node, held, line, place, deal, randoms, room)
             for card in range(cards):
                 values[card, guess] = _payoff(
                     guess_round, line, others + guess_round.values[card], place
@@ -182,7 +185,8 @@ def _update(
         left, mean = guess_round.counts[place, card], 0.0
         for other in range(len(deal)):
             alike = guess_round.shared[other] == guess_round.shared[place]
-            left -= other != place and alike and deal[other] == card
+            if other != place and alike and deal[other] == card:
+                left -= 1
         for guess in range(guess_round.guesses):
             mean += mixes[card, guess] * values[card, guess]
         for guess in range(guess_round.guesses):
@@ -193,27 +197,34 @@ def _update(
 
 @bare_kernel
 def learn(
-    guess_round: GuessRound, tree: GuessTree, deals: Ints, dice: Floats, line: Ints, rows: Floats
+    guess_round: GuessRound,
+    tree: GuessTree,
+    deals: Ints,
+    uniforms: Floats,
+    line: Ints,
+    rows: Floats,
 ) -> None:
     """Do an iteration for each deal.
 
     Args:
         deals: (iterations, players).
-        dice: (iterations, players + 2).
+        uniforms: (iterations, players + 2). Random numbers from 0 to 1.
         line: a copy of `tree.made`. Overwritten.
         rows: (3, cards, guesses). Overwritten.
     """
     players = len(guess_round.means)
     for number in range(len(deals)):
-        deal, rolls, node, held = deals[number], dice[number], 0, tree.held
+        deal, randoms, node, held = deals[number], uniforms[number], 0, tree.held
         tree.counts[1] += 1
-        slipper = tree.depth + int(rolls[players] / _SLIPS * (players - 1 - tree.depth))
+        explorer = tree.depth + int(randoms[players] / _EXPLORATION * (players - 1 - tree.depth))
         for place in range(tree.depth, players):
-            _update(guess_round, tree, node, held, line, place, deal, rolls, rows)
-            guess = pick(rows[0, deal[place]], guess_round.guesses, rolls[place])
-            slip = guess + int((rolls[players + 1] - 0.5) * guess_round.guesses / 2)
-            slips = place == slipper and rolls[players] < _SLIPS and 0 <= slip < guess_round.guesses
-            line[place] = guess = slip if slips and _is_free(line, place, slip) else guess
+            _update(guess_round, tree, node, held, line, place, deal, randoms, rows)
+            guess = pick(rows[0, deal[place]], guess_round.guesses, randoms[place])
+            if place == explorer and randoms[players] < _EXPLORATION:
+                off_path = guess + int((randoms[players + 1] - 0.5) * guess_round.guesses / 2)
+                if 0 <= off_path < guess_round.guesses and _is_free(line, place, off_path):
+                    guess = off_path
+            line[place] = guess
             tree.reads[node, guess, 0] += tree.visits[node]
             tree.reads[node, guess, 1] += tree.visits[node] * guess_round.values[deal[place]]
             if place + 1 < players and tree.children[node, guess] <= 0:
@@ -237,12 +248,12 @@ def guess_values(
     held: float,
     deals: Ints,
     chances: Floats,
-    dice: Floats,
+    uniforms: Floats,
 ) -> Floats:
     """Return what each guess of a place wins over weighted deals, by the average strategies.
 
     Args:
-        dice: (deals, players). They draw the later guesses, if there are too many to list.
+        uniforms: (deals, players). They draw the later guesses, if there are too many to list.
     """
     players, count, line = len(guess_round.means), guess_round.guesses, made.copy()
     values, mixes = np.zeros(count), np.zeros((players, count))
@@ -272,6 +283,6 @@ def guess_values(
             reaches[at], line[at] = reach, -1
             mix_at(guess_round, tree, 1, nodes[at], line, at, deal[at], helds[at], mixes[at])
             if players - place > MAX_LISTED_PLACES:
-                drawn = pick(mixes[at], guess_round.guesses, dice[number, at])
+                drawn = pick(mixes[at], guess_round.guesses, uniforms[number, at])
                 mixes[at], mixes[at, drawn] = 0.0, 1.0
     return values

@@ -17,6 +17,8 @@ _SIGNAL = 0.5  # the share of a card's variance that a guess leaves, for the pla
 
 
 class GuessRound(NamedTuple):
+    """What each place in the guessing order draws from, and what each result pays."""
+
     values: Ints  # (cards,)
     counts: Floats  # (players, cards). What each place draws from.
     shared: Ints  # (players,). Places with the same number draw from the same cards.
@@ -70,19 +72,19 @@ def _payoffs(start: Battle, seats: Sequence[int], opener_wins: float) -> Floats:
 
     pay, places = np.zeros((players, players, 2, players)), np.arange(players)
     for first in range(players):
-        pay[first, first] = taking(first, 0 * spare), taking(first, np.minimum(spare, 1))
+        pay[first, first] = taking(first, np.zeros_like(spare)), taking(first, np.minimum(spare, 1))
         for second in range(first + 1, players):
-            staked = 2 * np.isin(places, (first, second))
+            staked = np.where(np.isin(places, (first, second)), 2, 0)
             won, lost = taking(first, staked), taking(second, staked)
             pay[first, second] = opener_wins * won + (1 - opener_wins) * lost
             for short, rival in ((second, first), (first, second)):
                 if rules.continuous and spare[short] < 2:
-                    pay[first, second] = taking(rival, spare * (places == short))
+                    pay[first, second] = taking(rival, np.where(places == short, spare, 0))
     return pay
 
 
 def weighted_deals(
-    guess_round: GuessRound, likelihoods: Floats, most: int, rng: np.random.Generator
+    guess_round: GuessRound, likelihoods: Floats, max_deals: int, rng: np.random.Generator
 ) -> tuple[Ints, Floats]:
     """List the deals with their chances: all of them, or an even sample if there are too many.
 
@@ -94,18 +96,17 @@ def weighted_deals(
     for place in np.argsort((likelihoods > 0).sum(1), kind="stable").tolist():
         left = np.tile(guess_round.counts[place], (len(deals), 1))
         for other in done:
-            left -= (deals[:, [other]] == cards) * (
-                guess_round.shared[other] == guess_round.shared[place]
-            )
+            if guess_round.shared[other] == guess_round.shared[place]:
+                left -= deals[:, [other]] == cards
         grown = (weights[:, None] * left / left.sum(1, keepdims=True) * likelihoods[place]).ravel()
         kept = np.flatnonzero(grown)
         weights = grown[kept] / grown.sum()
-        if len(kept) > most:
+        if len(kept) > max_deals:
             order = rng.permutation(len(kept))
-            points = (np.arange(most) + rng.random()) / most
+            points = (np.arange(max_deals) + rng.random()) / max_deals
             picks = np.searchsorted(np.cumsum(weights[order])[:-1], points)
             picks, times = np.unique(order[picks], return_counts=True)
-            kept, weights = kept[picks], times / most
+            kept, weights = kept[picks], times / max_deals
         deals = deals[kept // len(cards)]
         deals[:, place] = kept % len(cards)
         done.append(place)

@@ -25,7 +25,10 @@ class Guessing:
 
 
 class Guesses:
-    """Axes are named a and b for the seats' cards, and g and h for their guesses."""
+    """The guessing game of a two-player battle.
+
+    Axes are named a and b for the seats' cards, and g and h for their guesses.
+    """
 
     def __init__(self, rules: Rules, seen: tuple[int, ...] = ()) -> None:
         """Set up a battle that is played alone, with the cards of a deck that were not seen."""
@@ -96,13 +99,13 @@ class Guesses:
         profile = maximin(form, seat, Budget())
         return Guessing(profile[first], np.where(legal, profile[second], 0.0))
 
-    def bound(self, seat: int, play: Guessing, war_values: Floats) -> float:
+    def bound(self, seat: int, policy: Guessing, war_values: Floats) -> float:
         """Return seat 0's value when the other seat makes its best response to this one."""
         payoffs = self.payoffs(war_values) * self.deals[:, :, None, None]
         if seat == 0:
-            replies = np.einsum("ag,abgh->bgh", play.first, payoffs)
+            replies = np.einsum("ag,abgh->bgh", policy.first, payoffs)
             return float(np.where(self.legal, replies, np.inf).min(axis=2).sum())
-        return float(np.einsum("bgh,abgh->ag", play.second, payoffs).max(axis=1).sum())
+        return float(np.einsum("bgh,abgh->ag", policy.second, payoffs).max(axis=1).sum())
 
     def ties(self, first: Floats, second: Floats) -> Floats:
         """Return the chance of each deal with a war after it."""

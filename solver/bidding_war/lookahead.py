@@ -16,7 +16,7 @@ _NEGLIGIBLE = 1e-12  # of the beliefs
 def raise_values(
     node: int,
     free: bool,
-    least: int,
+    min_bid: int,
     known: Floats,
     first: Ints,
     bids: Ints,
@@ -31,7 +31,7 @@ def raise_values(
         free: the asker is the tree's rival, so that a child stands for a run of bids. Otherwise
             the asker is its owner, and a raise that the tree lacks is valued as the next higher
             one that it has, or else as the highest. Where it has none, every raise is called.
-        least: the lowest bid whose value is wanted.
+        min_bid: the lowest bid whose value is wanted.
         known: the values of the first few nodes, if they were worked out before.
         first, bids, weights: as in `BidTree` and `WarPlan`.
         sums: (hands,). The sum of the asker's hand with each other hand.
@@ -45,9 +45,11 @@ def raise_values(
         values[bid] = 0.0
         for hand in range(len(beliefs)):
             values[bid] += beliefs[hand] if sums[hand] >= bid else -beliefs[hand]
-    begin, stop = first[node] + (node > 0), first[node + 1]
+    begin, stop = first[node], first[node + 1]
+    if node > 0:
+        begin += 1  # past the call
     for child in range(begin, stop):
-        if child + 1 < stop and bids[child + 1] <= least:
+        if child + 1 < stop and bids[child + 1] <= min_bid:
             continue
         low, call = bids[child], first[child]
         if child < len(known):

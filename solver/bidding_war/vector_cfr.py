@@ -1,7 +1,7 @@
-"""CFR+ on a war's public tree, with all hands side by side in float32 lanes.
+"""CFR+ on a war's public tree, with all hands side by side in float32 SIMD vectors.
 
-Every array of rows has one row a node and one column a hand, padded to whole lanes. A *strategy*
-holds at each node the probability of the move into it, for both sides at once.
+Every array of rows has one row a node and one column a hand, padded to the SIMD width. A
+*strategy* holds at each node the probability of the move into it, for both sides at once.
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ from bluffsolve.solver.runtime.simd import (
 # often, and some inertia even where it never does.
 INERTIA = 3.0
 MIN_REACH = 1e-5
-_SLIP_EVERY = 4  # iterations. A slip reaches the whole tree, so it is made seldom and counts more.
+_TREMBLE_EVERY = 4  # iterations. A tremble reaches the whole tree, so it is rare and counts more.
 _UNREACHED = np.float32(1e-7)  # a subtree that the other side reaches less often is skipped
 _TINY = np.float32(1e-20)  # makes a hand with no regrets play evenly
 _ZERO = np.float32(0.0)
@@ -37,8 +37,10 @@ _NODES_PER_STEP = 500_000  # between two looks at the clock
 
 
 class VectorCfr:
+    """CFR+ and best responses for one war, on any tree of one owner."""
+
     def __init__(self, war: War, owner: int, tremble: float) -> None:
-        """The rival slips into each move with the chance `tremble`, so the owner learns replies."""
+        """The rival makes each move with at least the chance `tremble`, so replies are learnt."""
         self.war, self.owner, self.tremble, self.hands = war, owner, tremble, len(war.sums)
         self.width = -(-self.hands // SINGLES) * SINGLES
         self.prior = self.rows(1)[0]
@@ -101,10 +103,10 @@ class VectorCfr:
 
 
 @kernel(inline="always")
-def _total(rows: Singles, begin: int, stop: int, width: int, lane: int):  # type: ignore[no-untyped-def]
+def _total(rows: Singles, begin: int, stop: int, width: int, column: int):  # type: ignore[no-untyped-def]
     total = spread(_ZERO)
     for child in range(begin, stop):
-        total = total + (load(rows, child * width + lane) + spread(_TINY))
+        total = total + (load(rows, child * width + column) + spread(_TINY))
     return total
 
 
@@ -120,7 +122,7 @@ def _call_values(
     node: int,
 ) -> None:
     """Value a call for each hand, skipping the many hands with which the other side is not here."""
-    for lane in range(0, width, SINGLES):
+    for column in range(0, width, SINGLES):
         value = spread(_ZERO)
         for others in range(0, width, SINGLES):
             present = above(load(reach, row * width + others), spread(_UNREACHED))
@@ -128,17 +130,17 @@ def _call_values(
                 other = others + lowest_bit(present)
                 present &= present - 1
                 weight = spread(reach[np.uint64(row * width + other)])
-                value = value + weight * load(calls, (bid * width + other) * width + lane)
-        store(values, node * width + lane, value if wins else spread(_ZERO) - value)
+                value = value + weight * load(calls, (bid * width + other) * width + column)
+        store(values, node * width + column, value if wins else spread(_ZERO) - value)
 
 
 @kernel
 def _normalise(first: Ints, width: int, rows: Singles) -> None:
     for node in range(len(first) - 1):
-        for lane in range(0, width, SINGLES):
-            total = _total(rows, first[node], first[node + 1], width, lane)
+        for column in range(0, width, SINGLES):
+            total = _total(rows, first[node], first[node + 1], width, column)
             for child in range(first[node], first[node + 1]):
-                place = child * width + lane
+                place = child * width + column
                 store(rows, place, (load(rows, place) + spread(_TINY)) / total)
 
 
@@ -148,12 +150,12 @@ def _reach(
 ) -> None:
     for node in range(len(depths)):
         for child in range(first[node], first[node + 1]):
-            for lane in range(0, width, SINGLES):
-                share = load(reach, node * width + lane)
+            for column in range(0, width, SINGLES):
+                share = load(reach, node * width + column)
                 if depths[node] % 2 == side:
-                    share = share * load(strategy, child * width + lane)
+                    share = share * load(strategy, child * width + column)
                     share = if_positive(share - spread(_TINY), share, spread(_ZERO))
-                store(reach, child * width + lane, share)
+                store(reach, child * width + column, share)
 
 
 @kernel
@@ -173,15 +175,15 @@ def _best_values(
         if begin == stop:
             _call_values(calls, bids[node], bidders[node] == side, width, reach, node, values, node)
             continue
-        for lane in range(0, width, SINGLES):
-            value = load(values, begin * width + lane)
+        for column in range(0, width, SINGLES):
+            value = load(values, begin * width + column)
             for child in range(begin + 1, stop):
-                other = load(values, child * width + lane)
+                other = load(values, child * width + column)
                 if depths[node] % 2 == side:
                     value = if_positive(other - value, other, value)
                 else:
                     value = value + other
-            store(values, node * width + lane, value)
+            store(values, node * width + column, value)
 
 
 @kernel
@@ -218,7 +220,7 @@ def _iterate(
         weight = spread(np.float32(t * t))
         for side in range(2):
             done, queued = 0, 1
-            slip = tremble * _SLIP_EVERY if side == owner and t % _SLIP_EVERY == 0 else 0.0
+            epsilon = tremble * _TREMBLE_EVERY if side == owner and t % _TREMBLE_EVERY == 0 else 0.0
             while done < queued:
                 node = queue[done]
                 done += 1
@@ -230,14 +232,14 @@ def _iterate(
                 own = depths[node] & 1 == side
                 for child in range(begin, stop):
                     sources[child] = row if own else -1
-                for lane in range(0, 0 if own else width, SINGLES):
-                    here = load(reach, row * width + lane)
-                    slips = here * spread(np.float32(slip))
-                    unit = here * spread(np.float32(1 - slip * (stop - begin)))
-                    unit = unit / _total(regrets, begin, stop, width, lane)
+                for column in range(0, 0 if own else width, SINGLES):
+                    here = load(reach, row * width + column)
+                    trembled = here * spread(np.float32(epsilon))
+                    unit = here * spread(np.float32(1 - epsilon * (stop - begin)))
+                    unit = unit / _total(regrets, begin, stop, width, column)
                     for child in range(begin, stop):
-                        place = child * width + lane
-                        share = (load(regrets, place) + tiny) * unit + slips
+                        place = child * width + column
+                        share = (load(regrets, place) + tiny) * unit + trembled
                         share = if_positive(share - spread(_UNREACHED), share, zero)
                         store(reach, place, share)
                         if above(share, zero):
@@ -251,19 +253,19 @@ def _iterate(
             for done in range(queued - 1, -1, -1):
                 node = queue[done]
                 begin, stop = first[node], first[node + 1]
-                for lane in range(0, width if begin < stop else 0, SINGLES):
+                for column in range(0, width if begin < stop else 0, SINGLES):
                     value = zero
                     if depths[node] & 1 == side:
                         for child in range(begin, stop):
-                            place = child * width + lane
+                            place = child * width + column
                             value = value + (load(regrets, place) + tiny) * load(values, place)
-                        value = value / _total(regrets, begin, stop, width, lane)
+                        value = value / _total(regrets, begin, stop, width, column)
                         for child in range(begin, stop):
-                            place = child * width + lane
+                            place = child * width + column
                             regret = load(regrets, place) + (load(values, place) - value)
                             store(regrets, place, if_positive(regret, regret, zero))
                     else:
                         for child in range(begin, stop):
                             if sources[child] >= 0:
-                                value = value + load(values, child * width + lane)
-                    store(values, node * width + lane, value)
+                                value = value + load(values, child * width + column)
+                    store(values, node * width + column, value)

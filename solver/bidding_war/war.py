@@ -19,7 +19,10 @@ WarKey = tuple[int, ...]  # the cards that are out of the deck, lowest first
 
 @dataclass(frozen=True, eq=False)
 class War:
-    """Both sides have the same *hands*: pairs of values, or sums where no card is removed."""
+    """A war's bids and deals.
+
+    Both sides have the same *hands*: pairs of values, or sums where no card is removed.
+    """
 
     bids: int  # how many there are
     max_bids: int  # no more than `bids`

@@ -75,7 +75,7 @@ def _at_once(
     if max(vetoes, rival_vetoes) >= rounds:  # one seat can bury every card that is left
         lead = rank_of(tables.draws, first) - rank_of(tables.draws, second)
         if (lead >= 0 and vetoes >= rounds) and (lead > 0 or rival_vetoes >= rounds):
-            return 1.0 * (lead > 0)
+            return 1.0 if lead > 0 else 0.0
         if lead < 0 and rival_vetoes >= rounds:
             return -1.0
     if rounds == 1 and vetoes + rival_vetoes <= 1:

@@ -17,6 +17,8 @@ Classes = list[tuple[int, Worth]]  # sets of turned cards, and what the bids on 
 
 
 class NPlayerSolver:
+    """Values positions exactly, and remembers them."""
+
     def __init__(self, rules: Rules, budget: Budget) -> None:
         self._rules, self._budget, self._draws = rules, budget, make_tables(rules).draws
         self._known: dict[Position, Worth] = {}

@@ -1,6 +1,6 @@
-"""Plays hands out with a stand-in for good play, where no induction is in reach.
+"""Plays hands out with a heuristic policy, where no induction is in reach.
 
-The stand-in guesses each seat's chance of winning from the ranks of the hands, and bids by a few
+The policy guesses each seat's chance of winning from the ranks of the hands, and bids by a few
 steps of fictitious play on these guesses. It vetoes a card that would cost it enough.
 """
 
@@ -23,7 +23,7 @@ from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.kernels import bare_kernel, kernel
 from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
-_SHARPNESS = 3.5  # log-odds of winning for a lead of one category, with one round to follow
+_LOGIT_PRECISION = 3.5  # log-odds of winning for a lead of one category, with one round to follow
 _VETO_PRICE = 0.06  # of the point, for each round in which the veto could still be used
 _STEPS, _TIE = 10, 1e-9
 
@@ -35,10 +35,10 @@ def play_out(
     seats, deck = rules.players, cards_in(positions[0].deck)
     team = team_mates(rules)
     decks = rng.permuted(np.tile(deck, (games, 1)), axis=1)
-    dice = rng.random((games, rules.rounds + 1, seats))
+    uniforms = rng.random((games, rules.rounds + 1, seats))
     fixed = make_tables(rules), rank_scores(rules), team / team.sum(0), BURY in rules.veto_kinds
     shares = [
-        _mean_shares(*fixed, np.array(hands), rounds, np.array(vetoes), decks, dice)
+        _mean_shares(*fixed, np.array(hands), rounds, np.array(vetoes), decks, uniforms)
         for hands, _, rounds, vetoes in positions
     ]
     return np.array((seats * np.array(shares) - 1) / (seats - 1))
@@ -54,7 +54,7 @@ def _mean_shares(
     first_round: int,
     first_vetoes: Ints,
     decks: Ints,
-    dice: Floats,
+    uniforms: Floats,
 ) -> Floats:
     seats, size = len(first_hands), count_of(first_hands[0])
     cards, held = np.zeros((seats, size), dtype=np.int64), np.zeros(seats)
@@ -66,17 +66,17 @@ def _mean_shares(
         for turned in decks[game]:
             if rounds == 0:
                 break
-            sharpness = _SHARPNESS / np.sqrt(rounds - 1 + 1e-18)
+            precision = _LOGIT_PRECISION / np.sqrt(rounds - 1 + 1e-18)
             for seat in range(seats):
                 held[seat] = scores[rank_of(tables.draws, hands[seat])]
-            _shares(held, sharpness, team, standing)
+            _shares(held, precision, team, standing)
             for seat in range(seats):
                 left, before = hands[seat], held[seat]
                 for bid in range(size):
                     cards[seat, bid], left = lowest_bit(left), left & left - 1
                     row = row_of(hands[seat] ^ 1 << cards[seat, bid])
                     held[seat] = scores[tables.draws[row + turned]]
-                    _shares(held, sharpness, team, gains[seat, bid])
+                    _shares(held, precision, team, gains[seat, bid])
                     for other in range(seats):
                         gains[seat, bid, other] -= standing[other]
                 held[seat] = before
@@ -88,13 +88,15 @@ def _mean_shares(
                 hopeless = rounds == 1 and not bury and standing[seat] + expected[seat] < 0.05
                 costly = expected[seat] < -_VETO_PRICE * (rounds - vetoes[seat]) - 1e-9
                 if vetoes[seat] and (costly or hopeless):
-                    vetoes[seat], rounds = vetoes[seat] - 1, rounds - bury
+                    vetoes[seat] -= 1
+                    if bury:
+                        rounds -= 1
                     break
             else:
                 for seat in range(seats):
-                    bid, roll = 0, dice[game, rounds, seat]
-                    while bid < size - 1 and roll >= mixes[seat, bid]:
-                        bid, roll = bid + 1, roll - mixes[seat, bid]
+                    bid, uniform = 0, uniforms[game, rounds, seat]
+                    while bid < size - 1 and uniform >= mixes[seat, bid]:
+                        bid, uniform = bid + 1, uniform - mixes[seat, bid]
                     bids[seat] = cards[seat, bid]
                 for seat in range(seats):
                     beaten = 0
@@ -112,13 +114,13 @@ def _mean_shares(
 
 
 @bare_kernel
-def _shares(held: Floats, sharpness: float, team: Floats, shares: Floats) -> None:
+def _shares(held: Floats, precision: float, team: Floats, shares: Floats) -> None:
     """Share the point by a softmax of the hands' scores, and pool it within a team."""
     best, total = -np.inf, 0.0
     for seat in range(len(held)):
         best, shares[seat] = max(best, held[seat]), 0.0
     for seat in range(len(held)):
-        weight = np.exp(max(sharpness * (held[seat] - best), -100.0))
+        weight = np.exp(max(precision * (held[seat] - best), -100.0))
         total += weight
         for other in range(len(held)):
             shares[other] += weight * team[seat, other]
@@ -139,25 +141,26 @@ def _bid_mixes(tables: Tables, cards: Ints, gains: Floats, mixes: Floats, expect
     for step in range(_STEPS + 1):
         for seat in range(seats):
             if step:
-                best, most = 0, -np.inf  # the best bids, as bits
+                best, maximum = 0, -np.inf  # the best bids, as bits
                 expected[seat] = 0.0
                 for bid in range(size):
                     value = 0.0
                     for winner in range(seats):
                         for card in range(size):
                             if winner == seat:
-                                chance = 1.0 * (card == bid)
+                                chance = 1.0 if card == bid else 0.0
                             else:
                                 wins = tables.chart[cards[winner, card], cards[seat, bid]] > 0
-                                chance = mixes[winner, card] * wins
+                                chance = mixes[winner, card] if wins else 0.0
                             if chance > 0:
                                 for other in range(seats):
                                     chance *= under[winner, card, other] if other != seat else 1.0
                                 value += chance * gains[winner, card, seat]
                     expected[seat] += mixes[seat, bid] * value
-                    if value > most + _TIE:
-                        best, most = 0, value
-                    best |= (value >= most - _TIE) << bid
+                    if value > maximum + _TIE:
+                        best, maximum = 0, value
+                    if value >= maximum - _TIE:
+                        best |= 1 << bid
                 rate = 2 / (step + 1.5)
                 for bid in range(size):
                     mixes[seat, bid] += rate * (
@@ -168,4 +171,4 @@ def _bid_mixes(tables: Tables, cards: Ints, gains: Floats, mixes: Floats, expect
                     under[winner, card, seat] = 0.0
                     for bid in range(size):
                         wins = tables.chart[cards[winner, card], cards[seat, bid]] > 0
-                        under[winner, card, seat] += mixes[seat, bid] * wins
+                        under[winner, card, seat] += mixes[seat, bid] if wins else 0.0

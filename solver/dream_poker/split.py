@@ -20,7 +20,7 @@ def split(
 ) -> Floats | None:
     """Return a `Worth` for each of some positions that share a deck, or None if time runs out."""
     if rules.players > 2:
-        futures = [executor.submit(_crowd_worth, rules, position) for position in positions]
+        futures = [executor.submit(_n_player_worth, rules, position) for position in positions]
     else:
         cards = cards_in(positions[0].deck | 1)  # a position that is decided counts under card 0
         futures = [executor.submit(_card_share, rules, tuple(positions), card) for card in cards]
@@ -38,7 +38,7 @@ def split(
     return two_player_worths(found[:, :-1].sum(0), float(found[:, -1].max()), positions)
 
 
-def _crowd_worth(rules: Rules, position: Position) -> list[float]:
+def _n_player_worth(rules: Rules, position: Position) -> list[float]:
     return [*NPlayerSolver(rules, Budget()).worth(position)]
 
 

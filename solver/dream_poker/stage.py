@@ -26,6 +26,8 @@ def nash_conv_of(rules: Rules, worth: Worth) -> float:
 
 
 class BidEquilibrium(NamedTuple):
+    """The solved bids on one card."""
+
     mixes: list[Floats]  # by side, over `Rules.bids_of`
     values: list[Floats]  # the same: what each bid is worth against the others' mixes
     worth: Worth
@@ -73,6 +75,8 @@ class Bids:
 
 
 class VetoEquilibrium(NamedTuple):
+    """The solved vetoes on one card."""
+
     options: list[Worth]  # for the first seat that is asked: passing, then each kind of veto
     choice: int
     worth: Worth

@@ -17,13 +17,15 @@ from bluffsolve.solver.runtime.arrays import Flags, Floats
 from bluffsolve.solver.runtime.kernels import kernel
 from bluffsolve.solver.runtime.simd import aligned_zeros, lowest_bit
 
-LANES = 64  # a row of `draws` is padded to this many cards
+_ROW_WIDTH = 64  # a row of `draws` is padded to this many cards
 ALL_CARDS = (1 << 52) - 1
 _CLUBS = 0x1111111111111
 _STEPS = np.array([[comb(rank + place, place + 1) for rank in range(13)] for place in range(4)])
 
 
 class Tables(NamedTuple):
+    """The ranks of hands and the bid chart, as kernels read them."""
+
     draws: NDArray[np.int16]  # by `row_of` some cards, then by one more card: that hand's rank
     chart: NDArray[np.int8]  # by two bids: 1 if the first wins, -1 if the second does, or 0
 
@@ -60,7 +62,7 @@ def _ranked(hand_size: int) -> tuple[NDArray[np.int16], Floats]:
             strengths[row, 1] = [strength_of_ranks((*ranks, rank), True) for rank in range(13)]
     distinct, ranks_of = np.unique(strengths, return_inverse=True)
     ranks_of = ranks_of.reshape(strengths.shape)
-    draws = aligned_zeros(len(kept) * 5 * LANES, np.int16).reshape(len(kept), 5, LANES)
+    draws = aligned_zeros(len(kept) * 5 * _ROW_WIDTH, np.int16).reshape(len(kept), 5, _ROW_WIDTH)
     draws[:, :, :52] = ranks_of[:, :1].repeat(4, axis=2)
     for suit in range(4):
         draws[:, 1 + suit, suit:52:4] = ranks_of[:, 1]
@@ -74,13 +76,13 @@ def row_of(kept: int) -> int:
     if kept == 0:
         return 0
     suit = lowest_bit(kept) & 3
-    flush = (1 + suit) * (kept & ~(_CLUBS << suit) == 0)
+    flush = 1 + suit if kept & ~(_CLUBS << suit) == 0 else 0
     row = place = 0
     while kept:
         row += _STEPS[place, lowest_bit(kept) >> 2]
         place += 1
         kept &= kept - 1
-    return int((5 * row + flush) * LANES)
+    return int((5 * row + flush) * _ROW_WIDTH)
 
 
 @kernel(_nrt=False)
@@ -94,14 +96,16 @@ def cards_above(typing: Any, draws: Any, row: Any, rank: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         short, index = ir.IntType(16), ir.IntType(32)
-        vector = ir.VectorType(short, LANES)
+        vector = ir.VectorType(short, _ROW_WIDTH)
         data = context.make_array(draws)(context, builder, args[0]).data
         ranks = builder.load(
             builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer()), align=2
         )
         blank = ir.Constant(vector, ir.Undefined)
         first = builder.insert_element(blank, builder.trunc(args[2], short), index(0))
-        bar = builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(index, LANES), None))
-        return builder.bitcast(builder.icmp_signed(">", ranks, bar), ir.IntType(LANES))
+        bar = builder.shuffle_vector(
+            first, blank, ir.Constant(ir.VectorType(index, _ROW_WIDTH), None)
+        )
+        return builder.bitcast(builder.icmp_signed(">", ranks, bar), ir.IntType(_ROW_WIDTH))
 
     return types.int64(draws, types.int64, types.int64), emit

@@ -32,15 +32,17 @@ _ONE_CARD_EACH = np.array([[1 << card, card] for card in range(52)])
 
 
 class TwoPlayerSolver:
+    """Values two-player positions, with one workspace for each thread that asks."""
+
     def __init__(self, rules: Rules, halt: Flags) -> None:
         self._rules, self._halt, self._tables = rules, halt, make_tables(rules)
         self._own = threading.local()
-        self._desks: list[Workspace] = []
+        self._workspaces: list[Workspace] = []
 
     @property
     def worst_gap(self) -> float:
         """The largest NashConv measured in any one matrix so far."""
-        return max((float(workspace.worst_gap[0]) for workspace in self._desks), default=0.0)
+        return max((float(workspace.worst_gap[0]) for workspace in self._workspaces), default=0.0)
 
     def exact(
         self, positions: Sequence[Position], workers: Workers, budget: Budget
@@ -48,10 +50,10 @@ class TwoPlayerSolver:
         """Return seat 0's value in each position, or None if the budget ends first."""
         shared = self._shared(positions, _ONE_CARD_EACH, None)
         parts = [(place, ANY_CARD) for place in range(len(positions))]
-        most = max(seconds_ahead(self._rules, position) for position in positions[:_MAX_JOBS])
-        if len(positions) * 52 <= _MAX_JOBS and most > 52 * _WORTH_A_JOB:
+        longest = max(seconds_ahead(self._rules, position) for position in positions[:_MAX_JOBS])
+        if len(positions) * 52 <= _MAX_JOBS and longest > 52 * _WORTH_A_JOB:
             parts = [(place, card) for card in range(52) for place in range(len(positions))]
-        count = min(int(most * len(positions) / _WORTH_A_JOB) + 1, len(parts), _MAX_JOBS)
+        count = min(int(longest * len(positions) / _WORTH_A_JOB) + 1, len(parts), _MAX_JOBS)
         found = np.zeros(len(parts))
 
         def work(job: int) -> None:
@@ -93,7 +95,7 @@ class TwoPlayerSolver:
     def _value(self, shared: Shared, position: Position, only: int) -> float:
         rules, own = self._rules, self._own
         if not hasattr(own, "room"):
-            self._desks.append(workspace := make_workspace(rules.hand_size, rules.hand_size))
+            self._workspaces.append(workspace := make_workspace(rules.hand_size, rules.hand_size))
             own.room = (
                 make_notes(_RECORD_BITS),
                 workspace,

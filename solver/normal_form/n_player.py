@@ -8,7 +8,7 @@ from bluffsolve.solver.runtime.kernels import kernel
 
 _TIE = 1e-11
 _GOAL, _ENOUGH = 1e-11, 1e-7  # the NashConv at which to stop a path, and to try no other
-_MAX_STEPS, _MAX_SHARPNESS = 600, 1e11
+_MAX_STEPS, _MAX_PRECISION = 600, 1e11
 _PATHS = 8
 
 
@@ -49,12 +49,12 @@ def solve_stage(payoffs: Floats) -> list[Floats]:
     profiles = np.indices(stable.shape).reshape(len(kept), -1).T + starts[:-1]
     table = np.ascontiguousarray(payoffs.reshape(-1, len(kept)))
     profiles, found = np.ascontiguousarray(profiles), np.zeros(0)
-    least, scales, rng = np.inf, np.ones(len(kept)), np.random.default_rng(0)
+    best_gap, scales, rng = np.inf, np.ones(len(kept)), np.random.default_rng(0)
     for _ in range(_PATHS):  # scaling a player's payoffs changes the path, and no equilibrium
         traced = _trace_logit(profiles, table * scales, starts)
-        if (gap := _gap(profiles, table, starts, traced)) < least:
-            found, least = traced, gap
-        if least < _ENOUGH:
+        if (gap := _gap(profiles, table, starts, traced)) < best_gap:
+            found, best_gap = traced, gap
+        if best_gap < _ENOUGH:
             break
         scales = rng.lognormal(size=len(kept))
     return [found[starts[p] : starts[p + 1]] @ actions for p, actions in enumerate(kept)]
@@ -82,13 +82,13 @@ def _trace_logit(profiles: Ints, payoffs: Floats, starts: Ints) -> Floats:
         starts: (players + 1,). Player p owns the actions starts[p]:starts[p + 1].
     """
     size = starts[-1]
-    point, heading = np.zeros(size + 1), np.zeros(size + 1)  # log-probabilities, then sharpness
+    point, heading = np.zeros(size + 1), np.zeros(size + 1)  # log-probabilities, then precision
     for player in range(len(starts) - 1):
         for action in range(starts[player], starts[player + 1]):
             point[action] = -np.log(starts[player + 1] - starts[player])
     heading[size] = 1.0
     system = np.zeros((size + 1, size + 2))
-    best, least, step = np.zeros(size), np.inf, 0.3
+    best, best_gap, step = np.zeros(size), np.inf, 0.3
     trial = point.copy()
     for _ in range(_MAX_STEPS):
         reached, corrections, allowed = False, 0, 0.3 * min(step, 3.0 + 0.1 * step)
@@ -109,9 +109,9 @@ def _trace_logit(profiles: Ints, payoffs: Floats, starts: Ints) -> Floats:
             for cut in (1e-5, 0.0):
                 mix = _rounded(point, starts, cut)
                 gap = _gap(profiles, payoffs, starts, mix)
-                if gap < least:
-                    best, least = mix, gap
-            if least < _GOAL or point[size] > _MAX_SHARPNESS:
+                if gap < best_gap:
+                    best, best_gap = mix, gap
+            if best_gap < _GOAL or point[size] > _MAX_PRECISION:
                 break
             _linearise(profiles, payoffs, starts, point, heading, system)
             for place in range(size + 1):
@@ -198,7 +198,7 @@ def _rounded(point: Floats, starts: Ints, cut: float) -> Floats:
         total = 0.0
         for action in range(starts[player], starts[player + 1]):
             chance = np.exp(point[action])
-            mix[action] = chance * (chance > max(cut, 1e-15))
+            mix[action] = chance if chance > max(cut, 1e-15) else 0.0
             total += mix[action]
         for action in range(starts[player], starts[player + 1]):
             mix[action] /= total

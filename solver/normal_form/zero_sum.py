@@ -13,7 +13,7 @@ _BASIC, _FREE, _TIGHT, _USED = range(2, 6)  # rows of `lines`
 
 
 class Workspace(NamedTuple):
-    """A matrix, its solution and the room to work it out. One thread uses one desk."""
+    """A matrix, its solution and the room to work it out. Each thread needs its own."""
 
     payoffs: Floats  # (rows, columns), to the row player
     mixes: Floats  # (2, the larger of these): the row player's, then the column player's
@@ -23,12 +23,12 @@ class Workspace(NamedTuple):
 
 
 def make_workspace(rows: int, columns: int) -> Workspace:
-    most = max(rows, columns)
+    size = max(rows, columns)
     return Workspace(
         np.zeros((rows, columns)),
-        np.zeros((2, most)),
+        np.zeros((2, size)),
         np.zeros((rows + 1, columns + 1)),
-        np.zeros((6, most), dtype=np.int64),
+        np.zeros((6, size), dtype=np.int64),
         np.zeros(1),
     )
 
@@ -39,15 +39,15 @@ def matrix_value(workspace: Workspace) -> float:
     payoffs = workspace.payoffs
     low, high = -np.inf, np.inf
     for row in range(payoffs.shape[0]):
-        least = np.inf
+        minimum = np.inf
         for column in range(payoffs.shape[1]):
-            least = min(least, payoffs[row, column])
-        low = max(low, least)
+            minimum = min(minimum, payoffs[row, column])
+        low = max(low, minimum)
     for column in range(payoffs.shape[1]):
-        most = -np.inf
+        maximum = -np.inf
         for row in range(payoffs.shape[0]):
-            most = max(most, payoffs[row, column])
-        high = min(high, most)
+            maximum = max(maximum, payoffs[row, column])
+        high = min(high, maximum)
     if high - low > TIE:
         return solve_matrix(workspace)
     workspace.worst_gap[0] = max(workspace.worst_gap[0], high - low)
@@ -66,7 +66,7 @@ def solve_matrix(workspace: Workspace) -> float:
         _set_up(workspace, rows, columns, attempt > 0)
         _simplex(workspace.tableau, workspace.lines, rows, columns)
         _read_mixes(workspace, rows, columns)
-        low, high = _guarantees(workspace.payoffs, workspace.mixes)
+        low, high = _security_levels(workspace.payoffs, workspace.mixes)
         if high - low <= _GOOD_GAP:
             break
     workspace.worst_gap[0] = max(workspace.worst_gap[0], high - low)
@@ -119,12 +119,13 @@ def _set_up(workspace: Workspace, rows: int, columns: int, keep_basis: bool) -> 
     payoffs, _, tableau, lines, _ = workspace
     for line in range(lines.shape[1]):
         lines[_TIGHT, line] = lines[_USED, line] = 0
-    for column in range(columns if keep_basis else 0):
-        if lines[_FREE, column] >= columns:
-            lines[_TIGHT, lines[_FREE, column] - columns] = 1
-    for row in range(rows if keep_basis else 0):
-        if lines[_BASIC, row] < columns:
-            lines[_USED, lines[_BASIC, row]] = 1
+    if keep_basis:
+        for column in range(columns):
+            if lines[_FREE, column] >= columns:
+                lines[_TIGHT, lines[_FREE, column] - columns] = 1
+        for row in range(rows):
+            if lines[_BASIC, row] < columns:
+                lines[_USED, lines[_BASIC, row]] = 1
     low, high = np.inf, -np.inf
     for row in range(rows):
         for column in range(columns):
@@ -142,8 +143,8 @@ def _set_up(workspace: Workspace, rows: int, columns: int, keep_basis: bool) -> 
         largest, leaves, enters = TIE, -1, -1
         for row in range(rows):
             for column in range(columns):
-                size = abs(tableau[row, column]) * lines[_TIGHT, row] * lines[_USED, column]
-                if size > largest:
+                size = abs(tableau[row, column])
+                if lines[_TIGHT, row] and lines[_USED, column] and size > largest:
                     largest, leaves, enters = size, row, column
         if leaves < 0:
             break
@@ -199,10 +200,12 @@ def _read_mixes(workspace: Workspace, rows: int, columns: int) -> None:
     for side in range(2):
         total = 0.0
         for line in range(mixes.shape[1]):
-            mixes[side, line] *= mixes[side, line] > TIE
+            mixes[side, line] = mixes[side, line] if mixes[side, line] > TIE else 0.0
             total += mixes[side, line]
+        if not total:
+            mixes[side, 0] = total = 1.0
         for line in range(mixes.shape[1]):
-            mixes[side, line] = abs(mixes[side, line]) / total if total else 1.0 * (line == 0)
+            mixes[side, line] /= total
 
 
 @kernel(_nrt=False)
@@ -221,7 +224,7 @@ def _pivot(tableau: Floats, lines: Ints, rows: int, columns: int, leaves: int, e
 
 
 @kernel(_nrt=False)
-def _guarantees(payoffs: Floats, mixes: Floats) -> tuple[float, float]:
+def _security_levels(payoffs: Floats, mixes: Floats) -> tuple[float, float]:
     """Return the least that the row player's mix wins, and the most that the other's loses."""
     low, high = np.inf, -np.inf
     for column in range(payoffs.shape[1]):
