@@ -33,5 +33,5 @@ def _card(card: Json) -> str:
     if card["action"] is not None:
         return str(card["action"])
     face, mark = card["face"] or "?", card["mark"]
-    name = f"{face} {mark}" if len(mark) > 1 else face + mark
-    return f"{name} (yours)" if card.get("yours") else name
+    name = f"{face} ({mark})" if len(mark) > 1 else face + mark
+    return f"your {name}" if card.get("yours") else name

@@ -39,7 +39,7 @@ class Auction(DeclaredGame, ParsingGame):
 
     @property
     @abstractmethod
-    def most_money(self) -> int:
+    def max_money(self) -> int:
         """A bound on what one seat can hold, and so on a bid."""
 
     @abstractmethod
@@ -98,4 +98,4 @@ class Auction(DeclaredGame, ParsingGame):
     def encoding(self) -> "Encoding":
         from bluffsolve.games.auction.encoding import AuctionEncoding
 
-        return AuctionEncoding(self.rules, self.most_money, self._own_moves())
+        return AuctionEncoding(self.rules, self.max_money, self._own_moves())

@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 
 class Notation(ABC):
+    """Reads and writes what a situation says of one auction's table."""
+
     rules: AuctionRules
     example: str  # a history
 

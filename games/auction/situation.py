@@ -98,8 +98,8 @@ def _hand_before_offer(
             )
         return hand
     if "hand" in given:  # it may still list the offer, if there is no second copy of that
-        listed = offer and offer[0] not in rules.unseen(given["hand"])
-        return [*given["hand"], *([] if listed else offer)]
+        unlisted = rules.unseen(given["hand"])
+        return [*given["hand"], *(kind for kind in offer if kind in unlisted)]
     if rules.removed:
         notes.append(f"No hand was given, so seed {seed} dealt one.")
     return offer + random.Random(seed).sample(rules.unseen(offer), rules.dealt - len(offer))
@@ -153,6 +153,8 @@ def _seated(rules: AuctionRules, seat: int | None, attempt: Callable[[int], View
 
 
 class _StepError(SituationError):
+    """A fault in a history, with the number of the step that has it."""
+
     def __init__(self, number: int, message: str) -> None:
         super().__init__(message)
         self.number = number

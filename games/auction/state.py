@@ -23,6 +23,8 @@ def _chances(table: Table, kinds: Sequence[int]) -> list[tuple[Action, float]]:
 
 @dataclass(frozen=True, slots=True)
 class Removing(BaseState):
+    """Chance removes cards from each hand, one at a time."""
+
     table: Table
     hands: tuple[Cards, ...]
 
@@ -53,6 +55,8 @@ class Removing(BaseState):
 
 @dataclass(frozen=True, slots=True)
 class Playing(BaseState):
+    """A state after the deal."""
+
     table: Table
     hands: tuple[Cards, ...]
     cards: Cards  # by slot. The extra hand's card is drawn when it is shown.
@@ -62,7 +66,9 @@ class Playing(BaseState):
         due = self.table.due
         if due is Due.OFFERS:
             return len(self.cards) % self.table.rules.sources
-        return self.table.turn if due is Due.MOVE else CHANCE if due is Due.SHOW else TERMINAL
+        if due is Due.MOVE:
+            return self.table.turn
+        return CHANCE if due is Due.SHOW else TERMINAL
 
     def legal_actions(self) -> list[Action]:
         due, names = self.table.due, self.table.rules.names
@@ -88,7 +94,8 @@ class Playing(BaseState):
             views = put(views, seat, f"{views[seat]} offer:{action}")
             if seat == rules.players - 1:
                 backs = [rules.back(kind) for kind in cards[-rules.players :]]
-                table, said = table.after_offers(backs), f" backs:{','.join(backs)}" * any(backs)
+                table = table.after_offers(backs)
+                said = f" backs:{','.join(backs)}" if any(backs) else ""
         while (slot := table.showing) is not None and slot < len(cards):
             table, said = table.after_show(cards[slot]), f"{said} show:{rules.names[cards[slot]]}"
         return Playing(table, hands, cards, tuple([view + said for view in views]))

@@ -15,6 +15,8 @@ NOBODY = -1
 
 
 class Due(Enum):
+    """What a table waits for."""
+
     OFFERS = "offer"
     SHOW = "show"
     MOVE = "move"
@@ -22,12 +24,16 @@ class Due(Enum):
 
 
 class Sale(NamedTuple):
+    """Who bought a lot, and for how much."""
+
     buyer: int
     price: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table(ABC):
+    """An auction's public state."""
+
     rules: AuctionRules
     round: int = 0
     turn: int = 0

@@ -28,6 +28,8 @@ class Start(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class View:
+    """The public state, with one seat's hand and the offered cards that it knows."""
+
     seat: int
     start: Start
     table: Table
@@ -117,7 +119,7 @@ class View:
         table, legal = self.table, self.table.legal_moves()
         if move not in legal:
             bids = [bid for bid in legal if isinstance(bid, int)]
-            options = [PASS] + [f"bid from {bids[0]} to {bids[-1]}" for _ in bids[:1]]
+            options = [PASS, f"bid from {bids[0]} to {bids[-1]}"] if bids else [PASS]
             options += [other for other in legal[1:] if isinstance(other, str)]
             raise SituationError(
                 f"Seat {table.turn} is to move, with {table.money[table.turn]} to spend against a "

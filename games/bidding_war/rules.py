@@ -13,7 +13,7 @@ from bluffsolve.games.values import decoded, flag, integer, list_of, number, one
 
 CALL = "call"
 REAL_DECK = tuple(sorted(min(rank, 10) for rank in range(1, 14) for _ in range(4)))
-HIGHEST_VALUE = 100
+MAX_VALUE = 100
 MAX_CARDS = 1000
 _LIMIT = optional(integer(1, 100_000))
 _STAKE = number("a number from 1e-100 to 1e100", lambda stake: 1e-100 <= stake <= 1e100)
@@ -28,7 +28,7 @@ def card_value(value: object) -> int:
     if isinstance(value, str) and (match := _CARD.fullmatch(value.lower())):
         value = _FACES.get(match[1], match[1])
     try:
-        return integer(0, HIGHEST_VALUE)(value)
+        return integer(0, MAX_VALUE)(value)
     except ValueError as expected:
         raise ValueError(f"a card ({expected}, or A, J, Q or K)") from None
 

@@ -12,6 +12,8 @@ PLAIN, EXACT_GUESS, WAR = range(3)
 
 
 class Standing(NamedTuple):
+    """Where a two-player match stands before a battle."""
+
     left: int  # face-down cards in each stack
     won: int  # face-up cards of the seat that guesses first
     battles: int  # the most that are still to be fought

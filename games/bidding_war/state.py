@@ -51,6 +51,8 @@ class Phase(BaseState):
 
 @dataclass(frozen=True, slots=True)
 class Over(Phase):
+    """The game has ended."""
+
     def current_player(self) -> int:
         return TERMINAL
 
@@ -76,6 +78,8 @@ class Dealing(Phase):
 
 @dataclass(frozen=True, slots=True)
 class Guessing(Phase):
+    """Each seat in turn guesses the sum of the battle cards."""
+
     guesses: tuple[int, ...] = ()
 
     def current_player(self) -> int:
@@ -156,6 +160,8 @@ class Arming(Phase):
 
 @dataclass(frozen=True, slots=True)
 class Bidding(Phase):
+    """The two fighters of a war bid on the sum of their cards, until one calls."""
+
     fighters: tuple[int, int]
     hands: tuple[Cards, ...]
     owners: tuple[int, ...]
@@ -176,7 +182,8 @@ class Bidding(Phase):
         if action != CALL:
             events, bids = (*self.events, (EVERYONE, f"bid:{action}")), (*self.bids, action)
             return Bidding(self.battle, events, self.fighters, self.hands, self.owners, bids)
-        return self.won_by(self.fighters[(len(self.bids) + (self.total >= self.bids[-1])) % 2])
+        caller, bidder = self.current_player(), self.fighters[(len(self.bids) - 1) % 2]
+        return self.won_by(bidder if self.total >= self.bids[-1] else caller)
 
     def won_by(self, winner: int) -> Phase:
         cards = self.hands[0] + self.hands[1]

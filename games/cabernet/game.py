@@ -34,10 +34,10 @@ class Cabernet(Auction):
         return [OPEN + offer for offer in self.rules.offers] if self.rules.opening else []
 
     def _widest_margin(self) -> float:
-        return float(self.most_money)
+        return float(self.max_money)
 
     @property
-    def most_money(self) -> int:
+    def max_money(self) -> int:
         rules = self.rules
         best = sorted(bottle.value for bottle in rules.bottles)[-rules.length :]
         return rules.players * (rules.chips + sum(best))

@@ -18,6 +18,8 @@ Stored = tuple[str, int | None]  # a bottle in a cellar: its back, and its kind 
 
 
 class CabernetNotation(Notation):
+    """Reads backs, openings, and the chips and cellars of a later round."""
+
     rules: Rules
     example = "hand:1,2,3,4,6,0(0-10),7,10 offer:7 backs:0-10,1-3,0-6 bid:2 pass bid:4"
 
@@ -79,8 +81,11 @@ class CabernetNotation(Notation):
             ",".join(back if kind is None else rules.name(kind) for back, kind in cellar)
             for cellar in cellars
         ]
-        words = [f"chips:{','.join(map(str, chips))}"] * (chips != (rules.chips,) * seats)
-        words += [f"cellars:{'/'.join(listed)}"] * any(listed)
+        words = []
+        if chips != (rules.chips,) * seats:
+            words.append(f"chips:{','.join(map(str, chips))}")
+        if any(listed):
+            words.append(f"cellars:{'/'.join(listed)}")
         return table, tuple(kind for _, _, kind in stored), " ".join(words)
 
     def _check_totals(self, round_: int, chips: tuple[int, ...], backs: list[str]) -> None:
@@ -92,12 +97,11 @@ class CabernetNotation(Notation):
                 f"cellars has more bottles {which}than {round_} rounds can have sold. "
                 "Check it, and hand, whose size gives the round."
             )
-        opened = (round_ * seats - len(backs)) * rules.opening
-        if sum(chips) > (
-            most := seats * rules.chips + opened * max(b.value for b in rules.bottles)
-        ):
+        opened = round_ * seats - len(backs) if rules.opening else 0
+        maximum = seats * rules.chips + opened * max(bottle.value for bottle in rules.bottles)
+        if sum(chips) > maximum:
             raise SituationError(
-                f"chips adds up to {sum(chips)}, and at most {most} can be in play. Check it."
+                f"chips adds up to {sum(chips)}, and at most {maximum} can be in play. Check it."
             )
 
     def opening(self, table: Table, said: str) -> Action:

@@ -14,6 +14,8 @@ OPEN = "open:"
 
 @dataclass(frozen=True, kw_only=True)
 class CabernetTable(Table):
+    """All that every player of Cabernet can see."""
+
     rules: Rules
     claims: tuple[int, ...]  # by pile: the seat whose marker is on it
     backs: tuple[str, ...] = ()  # by slot
@@ -54,12 +56,13 @@ class CabernetTable(Table):
     def after_show(self, kind: int) -> Self:
         assert self.opening is not None
         source = self.source_of(self.opening)
+        seen = self.seen
+        if source is not None:
+            seen = put(seen, source, (*seen[source], kind))
         return self.changed(
             money=add(self.money, self.turn, self.rules.lot_worth([kind])),
             owners=put(self.owners, self.opening, NOBODY),
-            seen=self.seen
-            if source is None
-            else put(self.seen, source, (*self.seen[source], kind)),
+            seen=seen,
             opening=None,
         )
 
@@ -69,7 +72,7 @@ class CabernetTable(Table):
         free.sort(key=lambda seat: -self.piles[seat])
         second = self.rules.claim == "literal" and len(self.active) < len(seats) and len(free) > 1
         table = self.changed(
-            claims=put(self.claims, free[second], self.turn) if free else self.claims,
+            claims=put(self.claims, free[1 if second else 0], self.turn) if free else self.claims,
             active=without(self.active, self.turn),
             turn=self.next_seat(),
         )

@@ -50,7 +50,7 @@ def starting_state(rules: Rules, given: Mapping[str, Any]) -> Turning:
     known = [card for card in rules.dead if card not in dead]
     rules.check_cards(hands, {"the dead cards": [*dead, *known]}, SituationError)
     vetoes = rules.per_seat(given.get("vetoes", rules.vetoes), SituationError)
-    if any(left > most for left, most in zip(vetoes, rules.vetoes, strict=True)):
+    if any(left > first for left, first in zip(vetoes, rules.vetoes, strict=True)):
         raise SituationError(
             f"vetoes is {list(vetoes)}, and this game starts with {list(rules.vetoes)}. "
             "Give fewer, or set the parameter vetoes."
@@ -59,12 +59,13 @@ def starting_state(rules: Rules, given: Mapping[str, Any]) -> Turning:
     gone = set_of([*dead, *(card for hand in rules.hands or () for card in hand)])
     gone &= state.position.deck
     rounds_left = given.get("rounds_left", rules.rounds)
-    history = (
-        state.history
-        + f" dead:{written(gone, '')}" * bool(gone)
-        + f" rounds_left:{rounds_left}" * (rounds_left != rules.rounds)
-        + f" vetoes:{','.join(map(str, vetoes))}" * (vetoes != rules.vetoes)
-    )
+    history = state.history
+    if gone:
+        history += f" dead:{written(gone, '')}"
+    if rounds_left != rules.rounds:
+        history += f" rounds_left:{rounds_left}"
+    if vetoes != rules.vetoes:
+        history += f" vetoes:{','.join(map(str, vetoes))}"
     position = Position(state.position.hands, state.position.deck ^ gone, rounds_left, vetoes)
     if position.deck.bit_count() < (needed := rounds_left + sum(vetoes)):
         raise SituationError(
@@ -100,7 +101,8 @@ def replay(rules: Rules, history: str) -> Deciding:
         raise SituationError(
             f"Cannot read the history {short_repr(history)}. Write it as {_EXAMPLE}."
         )
-    steps = [(key.lower(), said.strip(" ,;\r\n\t")) for key, said in zip(parts[::2], parts[1::2])]  # noqa: B905
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    steps = [(key.lower(), said.strip(" ,;\r\n\t")) for key, said in pairs]
     readers = start_readers(rules)
     start: dict[str, object] = {}
     while steps and steps[0][0] in readers and steps[0][0] not in start:

@@ -8,6 +8,8 @@ PASS, REPLACE, BURY = "pass", "replace", "bury"
 
 
 class Position(NamedTuple):
+    """The hands and the deck, as sets of cards, and the rounds and vetoes that are left."""
+
     hands: tuple[int, ...]
     deck: int
     rounds_left: int
@@ -18,7 +20,8 @@ class Position(NamedTuple):
 
     def after_veto(self, seat: int, veto: str) -> "Position":
         left = add(self.vetoes, seat, -1)
-        return Position(self.hands, self.deck, self.rounds_left - (veto == BURY), left)
+        rounds_left = self.rounds_left - 1 if veto == BURY else self.rounds_left
+        return Position(self.hands, self.deck, rounds_left, left)
 
     def after_win(self, seat: int, bid: int, turned: int) -> "Position":
         hands = put(self.hands, seat, self.hands[seat] ^ (1 << bid) | (1 << turned))

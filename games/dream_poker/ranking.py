@@ -22,7 +22,8 @@ def strength_of_ranks(ranks: Sequence[int], one_suit: bool) -> int:
     order = [rank for _, rank in groups]
     most, next_most = groups[0][0], groups[1][0] if len(groups) > 1 else 0
     if len(groups) == 5 and (order == _WHEEL or order[0] - order[4] == 4):
-        category, order = STRAIGHT_FLUSH if one_suit else STRAIGHT, [order[1] * (order != _WHEEL)]
+        category = STRAIGHT_FLUSH if one_suit else STRAIGHT
+        order = [0 if order == _WHEEL else order[1]]
     elif len(groups) == 5 and one_suit:
         category = FLUSH
     elif most == 3:

@@ -66,7 +66,9 @@ class Rules:
         object.__setattr__(self, "vetoes", self.per_seat(self.vetoes, ParameterError))
         team = tuple(sorted(self.coalition or ()))
         object.__setattr__(self, "coalition", team or None)
-        if team and not (1 < len(team) == len(set(team)) < self.players > team[-1]):
+        if team and not (
+            1 < len(team) == len(set(team)) < self.players and team[-1] < self.players
+        ):
             raise ParameterError(
                 f"coalition is {list(team)}, with players={self.players}. Name two or more "
                 "different seats, counting from 0, and leave at least one outside."

@@ -29,7 +29,8 @@ class Dealing(BaseState):
     hand: int
 
     def chance_outcomes(self) -> list[tuple[str, float]]:
-        free = cards_in(self.rules.deck & ~sum(self.hands) & -(1 << self.hand.bit_length()))
+        left = cards_in(self.rules.deck & ~sum(self.hands))
+        free = [card for card in left if 1 << card > self.hand]
         wanted = self.rules.hand_size - self.hand.bit_count()
         return [
             (NAMES[card], comb(len(free) - place - 1, wanted - 1) / comb(len(free), wanted))
@@ -54,6 +55,8 @@ class Dealing(BaseState):
 
 @dataclass(frozen=True, slots=True)
 class _InPlay(BaseState):
+    """What every state after the deal has."""
+
     rules: Rules
     position: Position
     history: str
@@ -89,6 +92,8 @@ class Turning(_InPlay):
 
 @dataclass(frozen=True, slots=True)
 class Asking(_InPlay):
+    """A seat may veto the turned card."""
+
     turned: int
     askers: tuple[int, ...]  # the seat that is asked for a veto, and those after it
 
@@ -110,6 +115,8 @@ class Asking(_InPlay):
 
 @dataclass(frozen=True, slots=True)
 class Bidding(_InPlay):
+    """Each side in turn seals a bid for the turned card."""
+
     turned: int
     sealed: tuple[str, ...] = ()  # one bid for each side that has chosen
 
@@ -130,7 +137,11 @@ class Bidding(_InPlay):
 
     def information_state_string(self, player: int) -> str:
         side = self.rules.sides.index(self.rules.side_of[player])
-        return self.history + "".join(f" sealed:{bid}" for bid in self.sealed[side : side + 1])
+        return (
+            f"{self.history} sealed:{self.sealed[side]}"
+            if side < len(self.sealed)
+            else self.history
+        )
 
     def shown(self, bids: Sequence[int]) -> Turning:
         """Return the state after these bids, one a seat, are shown."""

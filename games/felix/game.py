@@ -36,8 +36,8 @@ class Felix(Auction):
         rules = self.rules
         sizes = sorted(abs(card) if isinstance(card, int) else 0 for card in rules.cards)
         cats = rules.sources * sum(sizes[-rules.length :])
-        return float(cats + self.most_money)
+        return float(cats + self.max_money)
 
     @property
-    def most_money(self) -> int:
+    def max_money(self) -> int:
         return self.rules.bank + self.players * self.rules.mice

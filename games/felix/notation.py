@@ -14,6 +14,8 @@ from bluffsolve.games.values import Reader, flag, integer, list_of
 
 
 class FelixNotation(Notation):
+    """Reads the mice, the cats and the played cards of a later round."""
+
     rules: Rules
     example = "hand:-8,-5,0,3,5,8,11,15,big_dog offer:15 show:3 bid:1 pass show:big_dog"
 
