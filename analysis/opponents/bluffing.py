@@ -10,8 +10,11 @@ from bluffsolve.analysis.opponents.strategies import Strategy
 from bluffsolve.analysis.opponents.subgames import At, Subgame, subgame_of
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import SolverError
+from bluffsolve.games.protocol import TERMINAL, Action, State
 from bluffsolve.solver.extensive.walk import LEAF
 from bluffsolve.solver.runtime.arrays import Floats
+
+_Choice = tuple[State, float, Floats]  # a state, the probability of reaching it, and its mix
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +25,7 @@ class Bluffing:
         frequency: the bluffs that the solution expects to make in a game.
         lowest, highest: the same, over all the seat's equilibrium strategies.
         price_of_honesty: the value that the seat loses if it may bluff only where it has no choice.
-        bits: what one of its bids or guesses tells the opponent about its cards, on average.
+        bits: what one of its open claims, such as a bid, tells the opponent, on average.
     """
 
     frequency: float
@@ -52,8 +55,7 @@ def bluffing(
 
     # By sequence: chance's weight where its claim is true, in all, and with the opponent's moves.
     true, claimed, met = np.zeros((3, form.sequences))
-    heard: defaultdict[str, defaultdict[object, float]] = defaultdict(lambda: defaultdict(float))
-    doubt = bids = 0.0
+    claiming: list[_Choice] = []
     histories = np.flatnonzero(np.isin(tree.codes, on.infosets(seat))).tolist()
     for history, state in zip(histories, tree.states(histories), strict=True):
         infoset = int(tree.codes[history])
@@ -62,11 +64,8 @@ def bluffing(
         true[part] += chances[history] * np.array([claim is True for claim in holds])
         claimed[part] += chances[history] * np.array([claim is not None for claim in holds])
         met[part] += reaches[history]
-        if any(isinstance(a, int) and h is not None for a, h in zip(actions, holds, strict=True)):
-            reach = reaches[history] * plan[form.parents[infoset]]
-            doubt, bids = doubt + reach * _entropy(profile[part]), bids + reach
-            for action, chance in zip(actions, profile[part].tolist(), strict=True):
-                heard[state.information_state_string(1 - seat)][action] += reach * chance
+        if any(claim is not None for claim in holds):
+            claiming.append((state, reaches[history] * plan[form.parents[infoset]], profile[part]))
     if not claimed.any():
         raise SolverError(
             f"No action of seat {seat} in {tree.game!r} claims anything, so none is a bluff."
@@ -79,18 +78,47 @@ def bluffing(
     def frequency(of: Floats) -> float:
         return float((met * bluffs)[own] @ form.plan(of)[own])
 
-    surprise = sum(
-        sum(mix.values()) * _entropy(np.array([*mix.values()])) for mix in heard.values()
-    )
     return Bluffing(
         frequency=frequency(profile),
         lowest=frequency(plans.best_for(-met * bluffs, 0.0)),
         highest=frequency(plans.best_for(met * bluffs, 0.0)),
         price_of_honesty=plans.price_of(bluffs & ~forced),
-        bits=max(float((surprise - doubt) / bids), 0.0) if bids else 0.0,
+        bits=_bits(claiming, 1 - seat),
         quality=on.quality,
         error=on.error,
     )
+
+
+def _bits(choices: list[_Choice], watcher: int) -> float:
+    """Return the mutual information between a move and what a watcher cannot see, on average.
+
+    A move counts only if the watcher learns which it was, so a card laid face down does not.
+    """
+    meanings: defaultdict[str, set[Action]] = defaultdict(set)
+    views = []
+    for state, *_ in choices:
+        after = {action: state.child(action) for action in state.legal_actions()}
+        views.append(
+            {
+                action: child.information_state_string(watcher)
+                for action, child in after.items()
+                if child.current_player() != TERMINAL
+            }
+        )
+        for action, view in views[-1].items():
+            meanings[view].add(action)
+
+    heard: defaultdict[str, defaultdict[Action, float]] = defaultdict(lambda: defaultdict(float))
+    noise = total = 0.0
+    for (state, reach, mix), seen in zip(choices, views, strict=True):
+        if all(len(meanings[view]) == 1 for view in seen.values()):
+            noise, total = noise + reach * _entropy(mix), total + reach
+            for action, chance in zip(state.legal_actions(), mix.tolist(), strict=True):
+                heard[state.information_state_string(watcher)][action] += reach * chance
+    surprise = sum(
+        sum(row.values()) * _entropy(np.array([*row.values()])) for row in heard.values()
+    )
+    return max(float((surprise - noise) / total), 0.0) if total else 0.0
 
 
 def _reaches(on: Subgame, profile: Floats, seat: int) -> tuple[list[float], list[float]]:
