@@ -8,16 +8,35 @@ import numpy as np
 
 from bluffsolve.analysis.advice import OWN_DEVIATION, Decision
 from bluffsolve.games.errors import SituationError, short_repr
-from bluffsolve.solver.extensive.best_response import best_values
 from bluffsolve.solver.extensive.engine import Answer
-from bluffsolve.solver.extensive.off_path import NEVER
+from bluffsolve.solver.extensive.off_path import NEVER, Infosets, Replies, trembling
 from bluffsolve.solver.extensive.tree import Tree
-from bluffsolve.solver.runtime.arrays import Floats
 
-_OFF_PATH = (
-    "The equilibrium never makes the other side's moves here. Assumed: a slip, as likely with one "
-    "holding as with another, unless a holding would gain from being taken for a slip."
+BY_PRIOR = (
+    "Assumed: that move says nothing about what they hold, and they follow the solution from here."
 )
+FITTED = (
+    "Assumed: they hold, and go on to play, what this strategy was solved against. That can differ "
+    "from the odds of the deal, and from the solution's own play."
+)
+_OFF_PATH = "The solution never makes one of the other side's moves here."
+_NEGLIGIBLE = 1e-8  # of a seat's spread
+_NOTICEABLE = 0.01  # of a seat's spread; a smaller loss on the path is the solver's usual error
+
+
+def is_best_reply(loss: float, spread: float, nash_conv: float) -> bool:
+    """Say whether a mix falls short of the best action by no more than the solution's error."""
+    return loss <= max(nash_conv, _NEGLIGIBLE * spread)
+
+
+def loss_notes(loss: float, spread: float, nash_conv: float, *, on_path: bool) -> list[str]:
+    """Own up to a mix that is not a best reply to the beliefs that are shown beside it."""
+    if is_best_reply(loss, spread, nash_conv) or (on_path and loss <= _NOTICEABLE * spread):
+        return []
+    return [
+        f"Under these beliefs the mix is not a best reply: it earns {loss:.3g} less than the best "
+        "action. The NashConv is smaller, because the solution seldom or never gets here."
+    ]
 
 
 class TreeDecisions:
@@ -27,9 +46,11 @@ class TreeDecisions:
         self.tree, self.answer = tree, answer
 
     @cached_property
-    def _values(self) -> tuple[Floats, Floats]:
-        form, answer = self.tree.form, self.answer
-        return best_values(form, answer.profile), best_values(form, answer.expected)
+    def _replies(self) -> list[Replies]:
+        """Against the profile, against it with trembles, and against what the solver expected."""
+        infosets, profile = Infosets(self.tree.form), self.answer.profile
+        models = profile, trembling(self.tree.form, profile), self.answer.expected
+        return [Replies(infosets, model) for model in models]
 
     def at(self, infoset: int) -> Decision:
         tree, game, answer = self.tree, self.tree.game, self.answer
@@ -45,10 +66,23 @@ class TreeDecisions:
             chance > 0 and (answer.profile[moves] > NEVER).all()
             for chance, moves in zip(chances, others, strict=True)
         )
-        assumed = answer.profile if on_path else answer.expected
-        reach = np.array(chances) * [assumed[moves].prod() for moves in others]
         part = slice(*tree.form.starts[infoset : infoset + 2])
-        values = self._values[not on_path][part] / reach.sum()
+        mix, spread = answer.profile[part], float(tree.form.spreads[seat])
+        nash_conv = answer.certificate.nash_conv
+        losses = [spread * float(mix @ replies.ev_losses[part]) for replies in self._replies]
+        if on_path:
+            model, notes = 0, []
+        elif is_best_reply(losses[1], spread, nash_conv) or losses[1] <= 2 * losses[2]:
+            model, notes = 1, [f"{_OFF_PATH} {BY_PRIOR}"]
+        else:
+            model, notes = 2, [f"{_OFF_PATH} {FITTED}"]
+        deviated = bool((answer.profile[own[0]] <= NEVER).any())
+        if short := loss_notes(losses[model], spread, nash_conv, on_path=on_path and not deviated):
+            notes += short
+        elif deviated:
+            notes.append(OWN_DEVIATION)
+        replies = self._replies[model]
+        reach = np.array(chances) * [replies.model[moves].prod() for moves in others]
 
         states = tree.states(histories)
         beliefs: defaultdict[Hashable, float] = defaultdict(float)
@@ -56,21 +90,20 @@ class TreeDecisions:
             if game.players > 1 and (held := game.hidden(state, seat)) is not None:
                 beliefs[held] += belief
         claims = ([game.claim_holds(state, action) for state in states] for action in actions)
-        slipped = (answer.profile[own[0]] <= NEVER).any()
         return Decision(
             seat=seat,
             history=tree.keys[infoset],
             actions=actions,
             labels=[game.label(states[0], action) for action in actions],
-            probabilities=answer.profile[part],
-            values=tree.form.shift[seat] + tree.form.scale * values,
+            probabilities=mix,
+            values=tree.form.shift[seat] + tree.form.scale * replies.values[part],
             likelihoods=[
                 None if None in held else float(np.average(np.array(held), weights=chances))
                 for held in claims
             ],
             beliefs=dict(beliefs),
-            error=answer.certificate.nash_conv,
-            notes=[_OFF_PATH] * (not on_path) + [OWN_DEVIATION] * bool(slipped),
+            error=nash_conv,
+            notes=notes,
         )
 
     def _way_to(self, target: int, seat: int) -> tuple[float, list[int], list[int]]:

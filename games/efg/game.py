@@ -45,6 +45,14 @@ class EfgGame(Game):
     def payoff_range(self) -> tuple[float, float]:
         return self._range
 
+    @cached_property
+    def payoff_spreads(self) -> Sequence[float]:
+        nodes = [self._root]
+        for node in nodes:
+            nodes.extend(node.children)
+        by_seat = zip(*(node.payoffs for node in nodes if not node.children), strict=True)
+        return [max(paid) - min(paid) for paid in by_seat]
+
     def new_initial_state(self) -> State:
         return self._root
 

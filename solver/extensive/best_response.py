@@ -8,7 +8,8 @@ from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.runtime.arrays import Floats, Indices
 from bluffsolve.solver.runtime.kernels import kernel
 
-EXACT = 1e-9  # a NashConv under this share of the payoff range counts as none
+EXACT = 1e-9  # a NashConv under this share of the payoffs' spread counts as none
+ROUNDING = 1e-14  # a gain under this share of a seat's spread is float64's own
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +17,12 @@ class Certificate:
     """A profile's measured distance from equilibrium, in the game's payoff units."""
 
     value: tuple[float, ...]
-    nash_conv: float
+    gains: tuple[float, ...]  # by seat: what a best response would add to its value
     bounds: tuple[float, float] | None  # on seat 0's value, with two players and a constant sum
+
+    @property
+    def nash_conv(self) -> float:
+        return sum(self.gains)
 
 
 def certify(form: SequenceForm, profile: Floats) -> Certificate:
@@ -26,12 +31,12 @@ def certify(form: SequenceForm, profile: Floats) -> Certificate:
     players = range(form.players)
     played = played_values(form, best, plan)
     add_best_play(form.starts, form.parents, best)
-    gains = [max(float(best[p] - played[p]), 0.0) * form.scale for p in players]
+    gains = tuple(max(float(best[p] - played[p]), 0.0) * form.scale for p in players)
     value = tuple(float(form.shift[p] + played[p] * form.scale) for p in players)
     bounds = None
     if form.players == 2 and form.constant_sum:
         bounds = (value[0] - gains[1], value[0] + gains[0])
-    return Certificate(value, sum(gains), bounds)
+    return Certificate(value, gains, bounds)
 
 
 def best_values(form: SequenceForm, profile: Floats) -> Floats:
@@ -56,7 +61,7 @@ def _dot(left: Floats, right: Floats, part: slice) -> float:
 
 @kernel
 def add_best_play(starts: Indices, parents: Indices, values: Floats) -> None:
-    """Add to each sequence's own earnings the most that its player can earn after it.
+    """Add to each sequence's own counterfactual value the most that its player can earn after it.
 
     Args:
         starts, parents: as in `SequenceForm`.

@@ -32,6 +32,8 @@ from bluffsolve.solver.runtime.simd import (
 
 
 class Variant(NamedTuple):
+    """The settings that make the one loop a variant of CFR."""
+
     alpha: float  # after iteration t, positive regrets shrink by t^alpha / (t^alpha + 1); 0: never
     negative: float  # the share of a negative regret that outlives an iteration
     gamma: float  # iteration t counts t^gamma times in the average
@@ -57,6 +59,8 @@ class Memory:
 
 
 class Cfr:
+    """Runs a variant of CFR on a sequence form."""
+
     def __init__(self, form: SequenceForm, method: str, memory: Memory | None = None) -> None:
         blank = np.zeros(form.sequences)
         memory = memory or Memory(blank, form.uniform(), blank)

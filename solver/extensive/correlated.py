@@ -9,11 +9,13 @@ from bluffsolve.solver.extensive.cfr import Cfr, Memory
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.runtime.budget import Budget
 
-_LEAST, _MOST = 16, 20_000  # iterations
+_MIN_ITERATIONS, _MAX_ITERATIONS = 16, 20_000
 _CYCLING = 5
 
 
 class Correlation(NamedTuple):
+    """How near CFR's joint play is to a coarse correlated equilibrium."""
+
     gap: float  # the sum of all seats' gains from leaving the joint play for one fixed strategy
     cycles: bool
 
@@ -21,7 +23,7 @@ class Correlation(NamedTuple):
 def correlate(form: SequenceForm, method: str, memory: Memory, budget: Budget) -> Correlation:
     """Measure CFR's next iterations and its first ones, and return the nearer to an equilibrium.
 
-    Late cycles can be longer than any stretch that there is time to measure.
+    Late cycles can be longer than any run that there is time to measure.
     """
     late = measure_play(form, Cfr(form, method, memory), budget.part(budget.tol, 0.6))
     return min(late, measure_play(form, Cfr(form, method), budget))
@@ -33,13 +35,10 @@ def measure_play(form: SequenceForm, learner: Cfr, budget: Budget) -> Correlatio
     If the seats' own averages of these profiles are much further from a Nash equilibrium than
     that, the seats move in step with each other: CFR cycles.
     """
-    count = 0
-    plans, earned, played = (
-        np.zeros(form.sequences),
-        np.zeros(form.sequences),
-        np.zeros(form.players),
-    )
-    while count < _LEAST or not (budget.spent or count >= _MOST):
+    count, minimum = 0, max(min(_MIN_ITERATIONS, budget.max_iterations), 1)
+    plans, earned = np.zeros((2, form.sequences))
+    played = np.zeros(form.players)
+    while count < minimum or (budget.allows(count) and count < _MAX_ITERATIONS):
         learner.step(1)
         plan = form.plan(learner.current())
         counterfactual_values = form.counterfactual_values(plan)

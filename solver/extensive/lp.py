@@ -15,10 +15,10 @@ from scipy.sparse import block_array, csr_array
 
 from bluffsolve.games.errors import SolverError
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 
-TREMBLES = (1e-2, 1e-3, 1e-4, 1e-5)
+TREMBLES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
 GUARANTEE_SLACK = 1e-12
 _OPTIONS = {
     "output_flag": False,
@@ -27,61 +27,69 @@ _OPTIONS = {
     "small_matrix_value": 1e-12,
 }
 _PRIMAL_SIMPLEX = 4
-_PATIENCE_SECONDS = 1.0  # HiGHS cannot be cancelled in its presolve, and is then left to end alone
 
 
-def solve_lp(form: SequenceForm, budget: Budget) -> tuple[Floats, Floats]:
+def solve_lp(
+    form: SequenceForm, budget: Budget, ranks: Ints | None = None
+) -> tuple[Floats, Floats]:
     """Return an equilibrium profile, and each seat as the other's strategy expects it to play."""
     profile, expected = np.ones(form.sequences), np.ones(form.sequences)
     for player in range(2):
-        both = maximin(form, player, budget)
+        both = maximin(form, player, budget, ranks)
         own, other = form.sequences_of(player), form.sequences_of(1 - player)
         profile[own], expected[other] = both[own], both[other]
     return profile, expected
 
 
-def maximin(form: SequenceForm, player: int, budget: Budget) -> Floats:
+def maximin(form: SequenceForm, player: int, budget: Budget, ranks: Ints | None = None) -> Floats:
     """Return a profile: the player's safest strategy, and a trembling opponent that it answers.
+
+    Args:
+        ranks: the order in which HiGHS gets the sequences, which picks among tied solutions.
 
     Raises:
         SolverError: HiGHS did not prove a solution optimal within the budget.
     """
-    highs, own, other, payoffs, _ = security_programme(form, player)
+    highs, own, other, payoffs, _ = security_programme(form, player, ranks)
 
-    def read(tremble: float, uniform: Floats) -> tuple[float, Floats]:
+    def read(trembling: Floats) -> tuple[float, Floats]:
         solution, plans = highs.getSolution(), np.zeros(form.sequences)
         columns, duals = np.array(solution.col_value), np.array(solution.row_dual)
         plans[own] = np.where(columns[: len(own)] > 1e-13, columns[: len(own)], 0.0)
-        plans[other] = np.abs(duals[: len(other)]) + tremble * uniform
+        plans[other] = np.abs(duals[: len(other)]) + trembling
         return columns[len(own)], form.normalised(plans)
 
     run(highs, budget)
     uniform = form.plan(form.uniform())[other]
-    security_level, plain = read(TREMBLES[-1], uniform)
+    security_level, plain = read(1e-9 * uniform)
     highs.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
     for tremble in TREMBLES:
-        costs = np.append(tremble * (uniform @ payoffs), 1.0)
+        # Divided by the tremble, so that rare decisions weigh more than HiGHS's tolerances.
+        costs = np.append(uniform @ payoffs, 1 / tremble)
         highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), -costs)
         try:
             run(highs, budget)
         except SolverError:
             break
-        kept, refined = read(tremble, uniform)
+        kept, refined = read(uniform)
         if kept >= security_level - GUARANTEE_SLACK:
             return refined
     return plain
 
 
-def security_programme(form: SequenceForm, player: int) -> tuple[Any, Any, Any, csr_array, float]:
+def security_programme(
+    form: SequenceForm, player: int, ranks: Ints | None = None
+) -> tuple[Any, Any, Any, csr_array, float]:
     """Return the LP, both players' sequences, its payoffs, and their unit in scaled payoffs."""
-    (own, own_flow), (other, other_flow) = _flow(form, player), _flow(form, 1 - player)
+    ranks = np.arange(form.sequences) if ranks is None else ranks
+    (own, own_flow), (other, other_flow) = (_flow(form, p, ranks) for p in (player, 1 - player))
     unit, leaves = float(np.abs(form.weights[player]).max()) or 1.0, form.leaves.astype(np.int64)
     entries = form.weights[player] / unit, (leaves[:, 1 - player], leaves[:, player])
     payoffs = csr_array(entries, shape=(form.sequences,) * 2)[other][:, own]
     return _programme(own_flow, other_flow, payoffs), own, other, payoffs, unit
 
 
-def _flow(form: SequenceForm, player: int) -> tuple[Any, csr_array]:
+def _flow(form: SequenceForm, player: int, ranks: Ints) -> tuple[Any, csr_array]:
     """Return a player's sequences, and the matrix that maps a legal plan to (1, 0, 0, ...)."""
     part = form.sequences_of(player)
     sequences = np.concatenate([[player], np.arange(part.start, part.stop)])
@@ -93,7 +101,8 @@ def _flow(form: SequenceForm, player: int) -> tuple[Any, csr_array]:
     columns = np.concatenate([sequences, form.parents[low:high]])
     entries = np.concatenate([np.ones(len(sequences)), -np.ones(high - low)])
     flow = csr_array((entries, (rows, columns)), shape=(high - low + 1, form.sequences))
-    return sequences, flow[:, sequences]
+    sequences = sequences[np.argsort(ranks[sequences])]
+    return sequences, flow[np.argsort(ranks[[player, *form.starts[low:high]]])][:, sequences]
 
 
 def _programme(own_flow: csr_array, other_flow: csr_array, payoffs: csr_array) -> Any:
@@ -118,26 +127,26 @@ def _programme(own_flow: csr_array, other_flow: csr_array, payoffs: csr_array) -
 
 
 def run(highs: Any, budget: Budget) -> None:
-    """Run HiGHS beside this thread, which watches the clock and Ctrl-C and moves the bar."""
-    cancelled = threading.Event()
-
-    def check(event: Any) -> None:
-        if cancelled.is_set():
-            event.interrupt()
-
-    highs.cbSimplexInterrupt.clear()
-    highs.cbSimplexInterrupt.subscribe(check)
+    """Run HiGHS until it ends or the budget is spent. It never runs on after this call."""
     highs.setOptionValue("time_limit", highs.getRunTime() + max(budget.remaining, 0.0))
-    worker = threading.Thread(target=highs.run, daemon=True)
-    worker.start()
-    try:
-        while worker.is_alive() and not budget.spent:
-            budget.report("linear programme")
-            worker.join(0.05)
-    finally:
-        cancelled.set()
-        worker.join(_PATIENCE_SECONDS)
-    status = None if worker.is_alive() else highs.getModelStatus()
+    budget.report("linear programme")
+    # `startSolve` keeps Ctrl-C alive, but its lock allows one solve in the whole process. Ctrl-C
+    # only reaches the main thread, so any other thread solves in place.
+    if threading.current_thread() is threading.main_thread() and not highs.is_solver_running():
+        highs.HandleUserInterrupt = True
+        try:
+            highs.startSolve()
+            while not budget.spent and not highs.wait(0.05)[0]:
+                budget.report("linear programme")
+        finally:
+            highs.cancelSolve()
+            highs.wait()
+    else:
+        highs.cbSimplexInterrupt.clear()
+        highs.cbSimplexInterrupt.subscribe(lambda event: event.interrupt(budget.spent))
+        highs.run()
+        highs.resetThreadScheduler(False)  # as `startSolve` does, against a deadlock on Windows
+    status = highs.getModelStatus()
     if status == highspy.HighsModelStatus.kOptimal:
         return
     if budget.interrupted:

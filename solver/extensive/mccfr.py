@@ -13,6 +13,8 @@ from bluffsolve.solver.runtime.kernels import kernel
 
 
 class Mccfr:
+    """Runs external-sampling MCCFR on a tree."""
+
     def __init__(self, tree: Tree, seed: int, memory: Memory | None = None) -> None:
         form, blank = tree.form, np.zeros(tree.form.sequences)
         memory = memory or Memory(blank, form.uniform(), blank)

@@ -1,78 +1,90 @@
-"""Best replies to slips: the moves that a profile never makes."""
+"""Values the decisions that follow an off-path move: one that a profile never makes.
+
+Bayes's rule says nothing there, so some model of the other seats must be assumed. A model is a
+profile that makes every move. Arrays run over the sequences, and a fact about an infoset is
+repeated for each of its sequences.
+"""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from bluffsolve.solver.extensive.best_response import best_values
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.runtime.arrays import Flags, Floats, Indices
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.arrays import Flags, Floats
 
 NEVER = 1e-5  # a move that is less likely than this counts as never made
-_ROUNDS = 12
+TREMBLES = (1e-13, 1e-6, 1e-3)  # the first that a long run of off-path moves does not underflow
+TIE = 1e-10  # EVs that differ by less than this share of a seat's spread count as equal
 
 
-def after_own_deviations(
-    form: SequenceForm, profile: Floats, values: Floats, never: float
-) -> Floats:
-    """Play the action with the best value wherever a player's own earlier move was a slip."""
-    profile, slipped = profile.copy(), np.zeros(form.sequences, dtype=bool)
-    _answer_own_deviations(form.starts, form.parents, never, values, slipped, profile)
-    return profile
+def trembling(form: SequenceForm, profile: Floats) -> Floats:
+    """Return the model in which every off-path move has the same tiny probability.
 
-
-def after_rival_deviations(
-    form: SequenceForm, profile: Floats, values: Floats, slack: float
-) -> Floats:
-    """Lean to the action with the best value after another player's slip, as far as is safe.
-
-    A pure best reply may reward the slip. So replies that tempt a player to slip are mixed half
-    and half with the old ones, and then given up, until nobody gains more than `slack`.
+    Such a move then says nothing about the mover's cards (Kreps and Wilson, 1982, "Sequential
+    Equilibria").
     """
-    owners = np.repeat(np.arange(len(form.parents)), np.diff(form.starts))
-    heads, players = form.starts[:-1].astype(np.int64), form.players
-    counting = replace(form, weights=np.ones_like(form.weights))
-
-    def best_of_infoset(by_sequence: Floats) -> Floats:
-        return np.concatenate(
-            [by_sequence[:players], np.maximum.reduceat(by_sequence, heads)[owners]]
-        )
-
-    def reached(moves: Flags) -> Flags:
-        """Mark the sequences of the infosets to which the other players' moves lead."""
-        return best_of_infoset(best_values(counting, moves.astype(np.float64))) > 0
-
-    usual, old_best = profile > NEVER, best_of_infoset(best_values(form, profile))
-    change = form.normalised((values == best_of_infoset(values)).astype(np.float64)) - profile
-    shares = np.where(reached(usual), 0.0, 1.0)
-    for _ in range(_ROUNDS):
-        candidate = profile + shares * change
-        gains = best_values(form, candidate)
-        tempted = np.flatnonzero(
-            gains[:players] > old_best[:players] + slack / form.scale / players
-        )
-        if not len(tempted):
-            return np.clip(candidate, 0.0, 1.0)
-        tempting = (gains > old_best) | (gains == best_of_infoset(gains))
-        for player in tempted.tolist():
-            moves, part = usual.copy(), form.sequences_of(player)
-            moves[part] = tempting[part]
-            unsafe = reached(moves)
-            shares[unsafe] = np.where(shares[unsafe] == 1, 0.5, 0.0)
-    return profile
+    for tremble in TREMBLES:
+        model = form.normalised(np.where(profile > NEVER, profile, tremble))
+        if form.plan(model).min() ** max(form.players - 1, 1) > 1e-250:
+            break
+    return model
 
 
-@kernel
-def _answer_own_deviations(
-    starts: Indices, parents: Indices, never: float, values: Floats, slipped: Flags, profile: Floats
-) -> None:
-    for infoset in range(len(parents)):
-        first, stop, parent = starts[infoset], starts[infoset + 1], parents[infoset]
-        if slipped[parent] or profile[parent] <= never:
-            best = first
-            for sequence in range(first, stop):
-                slipped[sequence], profile[sequence] = True, 0.0
-                if values[sequence] > values[best]:
-                    best = sequence
-            profile[best] = 1.0
+class Infosets:
+    """Sums and comparisons within each infoset of a sequence form."""
+
+    def __init__(self, form: SequenceForm) -> None:
+        self.form = form
+        self._firsts = np.concatenate([np.arange(form.players), form.starts[:-1]]).astype(np.int64)
+        self._sizes = np.diff(self._firsts, append=form.sequences)
+        self._parents = np.concatenate([np.arange(form.players), form.parents])
+        self._counting = replace(form, weights=np.tile(form.chances, (form.players, 1)))
+        seats = np.arange(form.players)
+        self.seats = np.concatenate([seats, np.repeat(seats, np.diff(form.starts[form.owned]))])
+        self.units = (np.where(form.spreads > 0, form.spreads, form.scale) / form.scale)[self.seats]
+
+    def each(self, combine: np.ufunc, values: Floats) -> Floats:
+        return np.repeat(combine.reduceat(values, self._firsts), self._sizes)
+
+    def reach(self, profile: Floats) -> Floats:
+        """Return the probability that chance and the other seats lead to each infoset."""
+        return best_values(self._counting, profile)
+
+    def on_path(self, profile: Floats, never: float = NEVER) -> Flags:
+        """Mark the infosets that the other seats reach without an off-path move."""
+        return self.reach((profile > never).astype(np.float64)) > 0
+
+    def after_own_deviation(self, profile: Floats, never: float = NEVER) -> Flags:
+        """Mark the infosets that follow an off-path move of their own seat."""
+        kept = self.form.plan((profile > never).astype(np.float64))
+        return np.repeat(kept[self._parents] == 0, self._sizes)
+
+    @cached_property
+    def against_random(self) -> Floats:
+        return Replies(self, self.form.uniform()).ev_losses
+
+
+class Replies:
+    """What each action is worth against one model of the other seats, with best play after it."""
+
+    def __init__(self, infosets: Infosets, model: Floats) -> None:
+        self._infosets, self.model = infosets, model
+        reach = infosets.reach(model)
+        self.values = best_values(infosets.form, model) / np.where(reach > 0, reach, 1.0)
+        # As a share of the seat's spread.
+        self.ev_losses: Floats = (
+            infosets.each(np.maximum, self.values) - self.values
+        ) / infosets.units
+
+    def loss(self, profile: Floats) -> Floats:
+        """Return how far each infoset's mix falls short of its best action."""
+        return self._infosets.each(np.add, profile * self.ev_losses)
+
+    def best(self) -> Floats:
+        """Return a best reply. Ties go to what does best against random play, then share evenly."""
+        infosets = self._infosets
+        second = np.where(self.ev_losses <= TIE, infosets.against_random, np.inf)
+        chosen = second <= infosets.each(np.minimum, second) + TIE
+        return infosets.form.normalised(chosen.astype(np.float64))

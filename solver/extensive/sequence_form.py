@@ -15,7 +15,12 @@ import numpy as np
 from bluffsolve.solver.runtime.arrays import Floats, Indices
 from bluffsolve.solver.runtime.kernels import kernel
 
-CONSTANT_SUM_SLACK = 1e-12
+
+def has_constant_sum(payoffs: Floats) -> bool:
+    """Say whether payoffs, of shape (players, leaves), add up to one total, but for rounding."""
+    gains = payoffs - payoffs.min(axis=1, keepdims=True)
+    spread, rounding = gains.max(), len(payoffs) * np.spacing(np.abs(payoffs).max())
+    return bool(np.ptp(gains.sum(axis=0)) <= 1e-12 * spread + min(rounding, 1e-4 * spread))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,9 +35,11 @@ class SequenceForm:
     starts: Indices  # (infosets + 1,). Infoset i owns the sequences starts[i]:starts[i + 1].
     parents: Indices  # (infosets,). The sequence that leads to each infoset.
     leaves: Indices  # (leaves, players). Each player's sequence at a leaf.
+    chances: Floats  # (leaves,). The product of the chance moves to each leaf.
     weights: Floats  # (players, leaves). Chance probability times scaled payoff.
     shift: Floats  # (players,). A payoff is shift + scale * scaled payoff.
     scale: float
+    spreads: Floats  # (players,). A player's best payoff less its worst, in the game's units.
     constant_sum: bool
 
     @classmethod
@@ -50,17 +57,23 @@ class SequenceForm:
         shift = np.clip(0.0, payoffs.min(axis=1), payoffs.max(axis=1))
         shifted = payoffs - shift[:, None]
         scale = float(np.abs(shifted).max()) or 1.0
-        slack = CONSTANT_SUM_SLACK * float(np.abs(payoffs).max())
         return cls(
             owned=owned,
             starts=starts,
             parents=parents,
             leaves=leaves,
+            chances=chances,
             weights=np.ascontiguousarray(shifted / scale * chances),
             shift=shift,
             scale=scale,
-            constant_sum=bool(np.ptp(payoffs.sum(axis=0)) <= slack),
+            spreads=np.ptp(payoffs, axis=1),
+            constant_sum=has_constant_sum(payoffs),
         )
+
+    @property
+    def span(self) -> float:
+        """The smallest spread that is not 0: the unit of a tolerance that must suit every seat."""
+        return float(min(self.spreads[self.spreads > 0], default=1.0))
 
     @property
     def players(self) -> int:

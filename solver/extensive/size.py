@@ -2,15 +2,16 @@
 
 import math
 import random
-import statistics
-import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from bluffsolve.games.errors import TooLargeError
-from bluffsolve.games.protocol import TERMINAL, Game, span
+from bluffsolve.games.protocol import TERMINAL, Game
+from bluffsolve.solver.extensive.sequence_form import has_constant_sum
 from bluffsolve.solver.extensive.walk import branches
 
 MAX_HISTORIES = 30_000_000
@@ -18,15 +19,17 @@ MAX_MOVES = 2_000  # in one history
 BYTES_PER_HISTORY = 400
 # The walk cannot stop early and still answer, so it may overrun max_seconds by this much.
 WALK_GRACE_SECONDS = 10.0
+WALK_PACE = 500_000  # histories a second. It is fixed, so that no refusal depends on the load.
 _SAMPLE = 200
 _HOPELESS = 1e13
 
 
 @dataclass(frozen=True, slots=True)
 class Size:
+    """How many histories a game has, counted or estimated."""
+
     histories: float
     exact: bool
-    seconds: float = 0.0  # a guess at the time that the walk takes
     constant_sum: bool = True  # as far as the sample shows
 
     @property
@@ -49,22 +52,19 @@ def measure(game: Game) -> Size:
     """
     rng, states = random.Random(0), [game.new_initial_state()]
     level, total, exact = 1.0, 1.0, True
-    paces: list[float] = []
-    payoff_sums: list[float] = []
+    payoffs: list[Sequence[float]] = []
     for _ in range(MAX_MOVES):
-        start = time.perf_counter()
         moves = [(state, move) for state in states for move in branches(state)]
-        payoff_sums += [sum(s.returns()) for s in states if s.current_player() == TERMINAL]
+        payoffs += [s.returns() for s in states if s.current_player() == TERMINAL]
         if not moves or total >= _HOPELESS:
-            spread = max(payoff_sums, default=0.0) - min(payoff_sums, default=0.0)
-            seconds = statistics.median(paces or [0.0]) * total
-            return Size(total, exact, seconds, constant_sum=spread <= 1e-12 * span(game))
+            # The compiler reports payoffs of the wrong number, or that are not finite.
+            sound = [row for row in payoffs if len(row) == game.players and math.isfinite(sum(row))]
+            return Size(total, exact, not sound or has_constant_sum(np.array(sound, dtype=float).T))
         level *= len(moves) / len(states)
         total += level
         if len(moves) > _SAMPLE:
             moves, exact = rng.sample(moves, _SAMPLE), False
         states = [state.child(move) for state, move in moves]
-        paces.append((time.perf_counter() - start) / len(states) / 2)
     raise TooLargeError(
         f"{game!r} has histories of more than {MAX_MOVES:,} moves. {game.how_to_shrink()}"
     )
@@ -76,8 +76,8 @@ def check_size(game: Game, size: Size, seconds: float = math.inf) -> None:
         problem = f"and the limit is {MAX_HISTORIES:,}."
     elif size.bytes > 1e8 and size.bytes > (free := free_memory()):
         problem = f"which need {size.bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free."
-    elif size.seconds > seconds + WALK_GRACE_SECONDS:
-        problem = f"which take about {size.seconds:.0f} s to read. A larger max_seconds allows it."
+    elif (walk := size.histories / WALK_PACE) > seconds + WALK_GRACE_SECONDS:
+        problem = f"which take {walk:.0f} s or more to read. A larger max_seconds allows it."
     else:
         return
     raise TooLargeError(f"{game!r} is too large: it has {size}, {problem} {game.how_to_shrink()}")

@@ -45,6 +45,14 @@ class Tree:
         """For a history that is a leaf, its row in `payoffs`."""
         return np.asarray(np.cumsum(self.codes == LEAF) - 1)
 
+    def ranks(self) -> Ints:
+        """Number the sequences by their names, so that the order of the rules does not matter."""
+        starts, order = self.form.starts.tolist(), list(range(self.form.players))
+        for infoset in sorted(range(len(self.keys)), key=self.keys.__getitem__):
+            names = [*map(str, self.actions[infoset])]
+            order += [starts[infoset] + i for i in sorted(range(len(names)), key=names.__getitem__)]
+        return np.argsort(order)
+
     def children(self, history: int) -> list[int]:
         found, child = [], history + 1
         while child < self.ends[history]:
@@ -71,7 +79,7 @@ class Tree:
 def compile_game(game: Game, budget: Budget | None = None, size: Size | None = None) -> Tree:
     """Compile a game, or refuse it if it is too large or breaks the protocol."""
     budget, size = budget or Budget(), size or measure(game)
-    check_size(game, size, budget.remaining)
+    check_size(game, size, budget.max_seconds)
 
     def on_batch(histories: int) -> None:
         if histories > size.histories:

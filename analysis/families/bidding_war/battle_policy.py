@@ -5,8 +5,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bluffsolve.analysis.advice import OWN_DEVIATION, Decision
-from bluffsolve.analysis.families.bidding_war.beliefs import Reader, chances_of, follow
+from bluffsolve.analysis.families.bidding_war.beliefs import (
+    Reader,
+    Reading,
+    Source,
+    chances_of,
+    follow,
+    is_complete,
+)
 from bluffsolve.analysis.families.bidding_war.war_bluffs import count_bids
+from bluffsolve.analysis.tree.decisions import BY_PRIOR, FITTED, is_best_reply, loss_notes
 from bluffsolve.games.bidding_war.parsing import parse
 from bluffsolve.games.bidding_war.present import Present
 from bluffsolve.games.bidding_war.rules import Rules
@@ -22,15 +30,12 @@ from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 
 _RARE_BIDS = 1e-4  # of all wars fought
-_SLIP = (
-    "The equilibrium never guesses {guess}. Assumed: a slip, as likely with one card as with "
-    "another, unless a card would gain from being taken for a slip."
-)
-_SOURCES = {
-    2: "The equilibrium seldom or never makes the other side's bids. Assumed: a slip, as likely "
-    "with one hand as with another, unless a hand would gain from being taken for a slip.",
-    3: "The equilibrium seldom or never makes these bids. Assumed: the other side holds, and goes "
-    "on, as after the most similar bids that it does make; a very low bid says nothing.",
+_RARE = "The solution seldom or never makes one of the other side's bids."
+_NOTES: dict[Source, str] = {
+    "prior": f"{_RARE} {BY_PRIOR}",
+    "fitted": f"{_RARE} {FITTED}",
+    "similar": "The solution seldom or never makes these bids. Assumed: the other side holds, and "
+    "goes on, as after the most similar bids that it does make. A very low bid says nothing.",
 }
 
 
@@ -98,6 +103,7 @@ class GuessPolicy:
         rules, legal, (first, second) = self.rules, self.guesses.legal, self._guessing
         card, notes = self._places[situation.card], []
         prior = self.guesses.deals[card] / self.guesses.deals[card].sum()
+        spread = rules.stake * float(np.ptp(self.expected))
         if situation.seat == 0:
             beliefs, probabilities = prior, first.first[card].copy()
             values = np.einsum("b,bgh,bgh->g", beliefs, second.second, self.expected[card])
@@ -106,15 +112,23 @@ class GuessPolicy:
             best = np.where(legal, sure, -np.inf).max(axis=2).T.copy()
         else:
             guess = situation.guesses[0] - rules.guesses[0]
+            probabilities = second.second[card, guess, legal[guess]]
+            payoffs = -self.expected[:, card, guess, legal[guess]]
             beliefs = prior * first.first[:, guess]
             if beliefs.sum() <= NEVER:
-                beliefs = prior * second.first[:, guess]
-                notes.append(_SLIP.format(guess=situation.guesses[0]))
+                loss = rules.stake * _loss(prior @ payoffs, probabilities)
+                by_prior = is_best_reply(loss, spread, self._gap)
+                beliefs = prior if by_prior else prior * second.first[:, guess]
+                notes.append(
+                    f"The solution never guesses {situation.guesses[0]}. "
+                    + (BY_PRIOR if by_prior else FITTED)
+                )
             beliefs = beliefs / beliefs.sum()
-            probabilities = second.second[card, guess, legal[guess]]
-            values = -beliefs @ self.expected[:, card, guess, legal[guess]]
+            values = beliefs @ payoffs
             worst = best = self._sure[1][prior > 0, card, guess][:, legal[guess]].T.copy()
         drop_dominated(worst, best, values, probabilities)
+        loss = rules.stake * _loss(values, probabilities)
+        notes += loss_notes(loss, spread, self._gap, on_path=not notes)
         actions = rules.legal_guesses(situation.guesses)
         chances = dict(zip(rules.counts, prior.tolist(), strict=True))
         return Decision(
@@ -129,6 +143,10 @@ class GuessPolicy:
             error=self._gap,
             notes=notes,
         )
+
+
+def _loss(values: Floats, probabilities: Floats) -> float:
+    return float(values.max() - values @ probabilities)
 
 
 def war_decision(rules: Rules, fight: WarSubgame, found: Present, stakes: Floats) -> Decision:
@@ -154,7 +172,6 @@ class WarPolicy:
         rules, war, lowest = self.rules, self.war, self.rules.bids[0]
         bids = [bid - lowest for bid in situation.bids]
         hand = war.hand_of(len(bids) % 2, situation.war_cards)
-        reading = self._reader.read(hand, bids)
         actions = rules.legal_war_moves(situation.bids)
         calls = min(len(bids), 1)  # the call comes first, and stands for the last bid
 
@@ -162,25 +179,39 @@ class WarPolicy:
         claims = np.arange(len(actions)) + (bids[-1] if bids else 0)
         prior = np.bincount(war.sums, war.joint[hand])
         sums = np.flatnonzero(prior)
-        beliefs = np.bincount(war.sums, reading.beliefs)[sums]
         true = sums + war.sums[hand] >= claims[:, None]
         if_called = np.where(true, 1.0, -1.0)
         if_called[:calls] *= -1
-        values = reading.values[claims]
-        values[:calls] = if_called[:calls] @ beliefs
-
         final = (claims == war.bids - 1) | (len(bids) + 1 == war.max_bids)
         final[:calls] = True
-        values = np.where(final, if_called @ beliefs, values)
-        notes = [_SOURCES[reading.source]] if reading.source in _SOURCES else []
-        probabilities = self._planned(hand, bids, claims)
-        if probabilities is None:
-            notes.append(OWN_DEVIATION)
-            probabilities = np.zeros(len(actions))
-            # Of raises that are valued alike, the highest is the one that the tree has.
-            probabilities[len(values) - 1 - values[::-1].argmax()] = 1.0
         worst, best = (np.where(final[:, None], if_called, limit) for limit in (-1.0, 1.0))
-        drop_dominated(worst, best, values, probabilities)
+        gap = max(-sum(plan.security_level for plan in self.plans), 0.0)
+        planned, deviated = self._planned(hand, bids, claims)
+
+        def under(reading: Reading) -> tuple[Floats, Floats, Floats]:
+            beliefs = np.bincount(war.sums, reading.beliefs)[sums].astype(float)
+            values = np.where(final, if_called @ beliefs, reading.values[claims])
+            if planned is not None and (not deviated or _loss(values, planned) < 1e-9):
+                probabilities = planned.copy()
+            else:  # Of raises that are valued alike, the highest is the one that the tree has.
+                probabilities = np.eye(len(values))[len(values) - 1 - values[::-1].argmax()]
+            drop_dominated(worst, best, values, probabilities)
+            return beliefs, values, probabilities
+
+        tried = []
+        for reading in self._reader.readings(hand, bids):
+            beliefs, values, probabilities = under(reading)
+            tried.append(
+                (_loss(values, probabilities), reading.source, beliefs, values, probabilities)
+            )
+            if is_best_reply(tried[-1][0], 2.0, gap):
+                break
+        loss, source, beliefs, values, probabilities = min(tried, key=lambda found: found[0])
+        notes = [_NOTES[source]] if source in _NOTES else []
+        worth = rules.war_worth
+        notes += loss_notes(worth * loss, worth * 2, worth * gap, on_path=not notes)
+        if deviated:
+            notes.append(OWN_DEVIATION)
 
         likelihoods = np.minimum(true @ prior[sums] / prior.sum(), 1.0).tolist()
         return Decision(
@@ -192,22 +223,23 @@ class WarPolicy:
             values=rules.war_worth * values,
             likelihoods=[None] * calls + likelihoods[calls:],
             beliefs=dict(zip((sums + lowest // 2).tolist(), beliefs.tolist(), strict=True)),
-            error=rules.war_worth * max(-sum(plan.security_level for plan in self.plans), 0.0),
+            error=worth * gap,
             notes=notes,
         )
 
-    def _planned(self, hand: int, bids: list[int], claims: Ints) -> Floats | None:
-        """Return the certified strategy, if it would have made this hand's earlier bids."""
+    def _planned(self, hand: int, bids: list[int], claims: Ints) -> tuple[Floats | None, bool]:
+        """Return the plan's mix, if it has one, and whether this hand's bids left the plan."""
         seat = len(bids) % 2
         plan = self.plans[seat]
         path = follow(plan, seat, bids)
-        if path is None or not all(chances_of(plan, node)[hand] for node in path.own):
-            return None
+        deviated = not path or not all(chances_of(plan, node)[hand] for node in path.own)
+        if not path or (deviated and not is_complete(plan)):
+            return None, True
         probabilities = np.zeros(len(claims))
         children = slice(plan.tree.first[path.node], plan.tree.first[path.node + 1])
         if children.start == children.stop:
             probabilities[0] = 1.0
-            return probabilities
+            return probabilities, deviated
         places = np.maximum(plan.tree.bids[children] - claims[0], 0)
         probabilities[places] = plan.weights[children, hand]
-        return probabilities / float(probabilities.sum())
+        return probabilities / float(probabilities.sum()), deviated

@@ -2,13 +2,14 @@
 
 The first of these that explains the bids is used:
 
-1. the other side's own strategy;
+1. the other side's own strategy. In a complete tree it may also tremble into any bid;
 2. the rival that the asker's strategy was trained against, which makes every bid;
 3. after both sides have left their strategies, the most similar bids that a strategy does make.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bluffsolve.solver.bidding_war.lookahead import COMMON, common_chances, rais
 from bluffsolve.solver.bidding_war.plan import WarPlan
 from bluffsolve.solver.bidding_war.vector_cfr import VectorCfr
 from bluffsolve.solver.bidding_war.war import War
+from bluffsolve.solver.extensive.off_path import NEVER, TREMBLES
 from bluffsolve.solver.runtime.arrays import Floats, Ints
 
 RARE = 1e-3  # a bid that is less likely than this says too little to go by
@@ -23,19 +25,27 @@ _RECALL = np.array([4.0, 1.0, 0.5])  # how much the last three bids count in sim
 _QUICK_NODES, _SHALLOW_NODES = 2000, 400
 _FAINT = 2e-4  # after bids that are rarer than this, the shallow values are too coarse
 
+Source = Literal["strategy", "prior", "fitted", "similar"]
+
 
 class Reading(NamedTuple):
+    """One way to read the bids so far."""
+
     beliefs: Floats  # (hands,). Sums to 1.
     values: Floats  # (bids,). What each raise wins, with best play after it.
-    source: int  # 1, 2 or 3, as listed above
+    source: Source
 
 
 class _Held(NamedTuple):
+    """Beliefs about the other hand."""
+
     beliefs: Floats
     mass: float  # the chance of the asker's hand and these bids in the tree; 0 if from elsewhere
 
 
 class Path(NamedTuple):
+    """The way of some bids through a plan's tree."""
+
     node: int
     own: list[int]  # the nodes of the plan owner's bids on the way
     rival: list[int]
@@ -62,14 +72,17 @@ def chances_of(plan: WarPlan, node: int) -> Floats:
 
 
 class Reader:
+    """Reads the bids of one war in the light of its two plans."""
+
     def __init__(self, war: War, plans: tuple[WarPlan, WarPlan]) -> None:
         self.war, self.plans = war, plans
 
     def warm_up(self) -> None:
         _ = self._index, self._shallow_values
-        self.read(int(self.war.prior.argmax()), [])
+        next(self.readings(int(self.war.prior.argmax()), []))
 
-    def read(self, hand: int, bids: list[int]) -> Reading:
+    def readings(self, hand: int, bids: list[int]) -> Iterator[Reading]:
+        """Yield one or two readings. The second is for a mix that is no best reply to the first."""
         war, seat = self.war, len(bids) % 2
         prior, sums, mine = war.joint[hand], war.sums + war.sums[hand], self.plans[seat]
 
@@ -81,9 +94,16 @@ class Reader:
             raise_values(node, free, least, known, *game, sums, held.beliefs, values)
             return values
 
-        path = follow(self.plans[1 - seat], 1 - seat, bids)
-        if path and (held := _after(self.plans[1 - seat], path.own, prior, RARE)):
-            return Reading(held.beliefs, look(1 - seat, path.node, held, free=True), 1)
+        theirs = self.plans[1 - seat]
+        if path := follow(theirs, 1 - seat, bids):
+            if held := _after(theirs, path.own, prior, NEVER if is_complete(theirs) else RARE):
+                yield Reading(held.beliefs, look(1 - seat, path.node, held, free=True), "strategy")
+                return
+            if is_complete(theirs):
+                moves = np.array([chances_of(theirs, node) for node in path.own])
+                weights = prior * np.where(moves > NEVER, moves, TREMBLES[0]).prod(axis=0)
+                held = _Held(weights / weights.sum(), 0.0)
+                yield Reading(held.beliefs, look(1 - seat, path.node, held, free=True), "prior")
 
         path, similar = follow(mine, seat, bids), self._similar(bids)
         if path and (held := _after(mine, path.rival, prior, 0.0)):
@@ -94,17 +114,20 @@ class Reader:
                 # The training rival never met these raises. It may also answer as a strategy does.
                 answered = look(*similar, _Held(held.beliefs, 0.0), free=True, least=untried)
                 values[untried:] = np.minimum(values, answered)[untried:]
-            return Reading(held.beliefs, values, 2)
+            yield Reading(held.beliefs, values, "fitted")
+            return
 
         if similar:
             plan = self.plans[similar[0]]
             if held := _after(plan, _ancestry(plan, similar[1])[::2], prior, 0.0):
-                return Reading(held.beliefs, look(*similar, held, free=True), 3)
+                yield Reading(held.beliefs, look(*similar, held, free=True), "similar")
+                return
         # No strategy bids this high. The bidder more likely holds a hand that could make it true,
         # and calls any raise, as at the tree's last node, which is a leaf.
         beliefs = prior * (1e-9 + (war.sums[:, None] + war.sums >= bids[-1]) @ war.prior)
         beliefs /= beliefs.sum()
-        return Reading(beliefs, look(seat, len(mine.tree) - 1, _Held(beliefs, 0.0), free=True), 3)
+        values = look(seat, len(mine.tree) - 1, _Held(beliefs, 0.0), free=True)
+        yield Reading(beliefs, values, "similar")
 
     @cached_property
     def _shallow_values(self) -> list[list[Floats]]:
@@ -115,7 +138,7 @@ class Reader:
         """
         tables, hands = [], len(self.war.sums)
         for owner, plan in enumerate(self.plans):
-            if len(plan.tree) < _QUICK_NODES or plan.weights.dtype == np.float64:
+            if len(plan.tree) < _QUICK_NODES or is_complete(plan):
                 tables.append([np.empty((hands, 0))] * 2)
                 continue
             cfr = VectorCfr(self.war, owner, 0.0)
@@ -159,6 +182,11 @@ class Reader:
         owners, nodes, depths, recent, rarity = map(np.concatenate, zip(*columns, strict=True))
         # Bids below all that the strategies make are alike: they only hand the opening over.
         return owners, nodes, depths, np.maximum(recent, lowest - 1), rarity
+
+
+def is_complete(plan: WarPlan) -> bool:
+    """Say whether a plan has every legal bid. A grown one is stored in fewer bits."""
+    return bool(plan.weights.dtype == np.float64)
 
 
 def _ancestry(plan: WarPlan, node: int) -> list[int]:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+from support.random_trees import best_value
 from support.toys import Toy, bidding_war, matrix, move, pay
 
 import bluffsolve as bs
@@ -81,7 +82,19 @@ def test_three_players_get_a_nash_conv_and_no_bounds():
     solution = bs.solve(game, tol=0.01)
     assert (solution.bounds, solution.error, solution.converged) == (None, None, True)
     assert sum(solution.value) == pytest.approx(0, abs=1e-9)
-    assert bs.nash_conv(game, solution.profile()) == pytest.approx(solution.nash_conv, abs=1e-12)
+    profile, root = solution.profile(), game.new_initial_state()
+
+    def played(state):
+        if (seat := state.current_player()) == bs.TERMINAL:
+            return np.array(state.returns())
+        if seat == bs.CHANCE:
+            return sum(p * played(state.child(card)) for card, p in state.chance_outcomes())
+        mix = profile[seat][state.information_state_string(seat)]
+        return sum(p * played(state.child(action)) for action, p in mix.items() if p)
+
+    gains = [best_value([(root, 1.0)], seat, profile) for seat in range(3)] - played(root)
+    assert solution.nash_conv > 1e-4
+    assert solution.nash_conv == pytest.approx(gains.sum(), rel=1e-8)
 
 
 @pytest.mark.parametrize("method", ["auto", "mccfr"])
