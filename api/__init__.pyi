@@ -6,12 +6,12 @@ from .analysis.export.graph import to_graph as to_graph
 from .analysis.export.rounding import simplify as simplify
 from .analysis.opponents.bluffing import bluffing as bluffing
 from .analysis.opponents.locking import lock as lock
+from .analysis.opponents.nash_conv import nash_conv as nash_conv
 from .analysis.opponents.scores import exploit as exploit
 from .analysis.opponents.scores import payoffs as payoffs
 from .analysis.opponents.scores import score as score
 from .analysis.report.page import figures as figures
 from .analysis.report.page import report as report
-from .analysis.scoring import nash_conv as nash_conv
 from .analysis.solution import Solution as Solution
 from .catalogue import load_game as load_game
 from .front import fit as fit

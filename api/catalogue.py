@@ -18,9 +18,9 @@ from bluffsolve.games.efg.strategic import read_nfg
 from bluffsolve.games.errors import FileError, ParameterError, short_repr, unknown
 from bluffsolve.games.protocol import Game
 from bluffsolve.games.text_files import read_text
-from bluffsolve.games.values import canonical
+from bluffsolve.games.values import as_path, canonical
+from bluffsolve.openspiel import OPENSPIEL
 
-OPENSPIEL = "openspiel:"
 MAX_TOML_BYTES = 1_000_000
 MATRIX_FILES = (".csv", ".tsv", ".txt")
 GAME_FILES = (".toml", ".efg", ".nfg", *MATRIX_FILES)
@@ -38,15 +38,15 @@ def load_game(name: Any, /, **params: object) -> Game:
         return _with_notes_told(matrix_of(name, **params))
     words = os.fsdecode(name).strip()
     if words.lower().endswith(MATRIX_FILES):
-        text = read_text(Path(words).expanduser(), matrix_file.MAX_BYTES)
+        text = read_text(as_path(words), matrix_file.MAX_BYTES)
         return _with_notes_told(matrix_file.read_matrix(text, words, **params))
     if words.lower().endswith((".efg", ".nfg")):
         if params:
             raise ParameterError(f"A Gambit file has no parameters. Leave out {min(params)}.")
-        text = read_text(Path(words).expanduser(), MAX_BYTES)
+        text = read_text(as_path(words), MAX_BYTES)
         return read_nfg(text, words) if words.lower().endswith(".nfg") else EfgGame(text, words)
     if words.lower().endswith(".toml"):
-        words, stated = _read_toml(Path(words).expanduser())
+        words, stated = _read_toml(as_path(words))
         overridden = set(map(canonical, params))
         params = {key: v for key, v in stated.items() if canonical(key) not in overridden} | params
     return named_game(words, params)
@@ -91,7 +91,7 @@ def is_saved_solution(words: str) -> bool:
     """Say whether what a user named is to be opened as a solution."""
     like_a_path = "." in words or os.sep in words or os.path.isfile(words)  # noqa: PTH113
     if words.strip().lower().endswith(GAME_FILES):  # a solution may have been saved by any name
-        return is_zipfile(Path(words).expanduser())
+        return is_zipfile(as_path(words))
     return like_a_path and not is_game_name(words)
 
 

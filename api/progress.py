@@ -45,6 +45,8 @@ class _Notice(Watcher):
 
 
 class _Lines(_Notice):
+    """Prints a line now and then, where standard error is no terminal."""
+
     def __init__(self) -> None:
         self._next = time.monotonic() + _QUIET_SECONDS
 
@@ -56,6 +58,8 @@ class _Lines(_Notice):
 
 
 class _Bar(_Notice):
+    """Draws a progress bar on a terminal."""
+
     def __init__(self) -> None:
         self._start = time.monotonic()
         self._bar: Progress | None = None

@@ -7,23 +7,30 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from bluffsolve import front
+from bluffsolve.analysis.advice import BLUFF_THRESHOLD
 from bluffsolve.analysis.families.registry import GAMES
 from bluffsolve.analysis.io.archive import read_archive
-from bluffsolve.analysis.request import Request
-from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.request import AUTO, Request
+from bluffsolve.analysis.solution import Solution, facts_of
+from bluffsolve.analysis.solving.adviser import recommend
+from bluffsolve.analysis.solving.planning import check_method
+from bluffsolve.analysis.solving.solve import solve
 from bluffsolve.analysis.sweeps.executors import executing
 from bluffsolve.analysis.sweeps.journal import Journal
 from bluffsolve.analysis.sweeps.positions import note_names, read_positions
 from bluffsolve.catalogue import is_saved_solution, load_game
 from bluffsolve.games.errors import BluffsolveError, FileError, ParameterError, short_repr
 from bluffsolve.games.protocol import Game
+from bluffsolve.games.values import as_path
 from bluffsolve.progress import watching
+from bluffsolve.solver.runtime.budget import Watcher
 
 MAX_POINTS = 100_000
 _RESULTS = {"seat", "action", "mix", "ev", "quality", "error", "basis", "failure"}
@@ -42,6 +49,7 @@ def sweep(
     method: str = "auto",
     tol: float | None = None,
     max_seconds: float | None = None,
+    max_iterations: int | None = None,
     seed: int = 0,
     progress: bool | None = None,
 ) -> list[Row]:
@@ -55,7 +63,10 @@ def sweep(
         executor: by default, a local process for each core.
         checkpoint: a file that keeps finished points. They are not worked out again.
     """
-    request = Request.read(method, tol, max_seconds, seed)
+    request = Request.read(
+        method, tol=tol, max_seconds=max_seconds, max_iterations=max_iterations, seed=seed
+    )
+    check_method(request.method)
     fixed, points = {**(params or {})}, _points(grid or {}, params or {})
     make = game if callable(game) else partial(load_game, game)
     saved = _saved(game, bool(grid or params), positions is not None)
@@ -76,7 +87,7 @@ def sweep(
                 request,
             )
             rows.append((given, notes, key, None))
-    journal = Journal(None if checkpoint is None else Path(checkpoint).expanduser())
+    journal = Journal(None if checkpoint is None else as_path(checkpoint))
     due = {key: job for key, job in jobs.items() if key not in journal.points}
     failures = _work(due, executor, journal, progress) if due else {}
     return [
@@ -128,7 +139,7 @@ def _positions(positions: Any, subjects: Sequence[Any]) -> Sequence[tuple[Row | 
     """Return each position's keywords, and its notes."""
     keywords = {word for subject in subjects for word in _keywords(subject)}
     if isinstance(positions, str | os.PathLike):
-        path = Path(positions).expanduser()
+        path = as_path(positions)
         if not (positions := [*islice(read_positions(path, keywords), MAX_POINTS + 1)]):
             raise FileError(f"{path} has no positions. Give each a row, under the keywords.")
     listed = _limited(positions if isinstance(positions, Iterable) else [positions], len(subjects))
@@ -165,7 +176,7 @@ def _saved(game: Maker, has_params: bool, has_positions: bool) -> tuple[str, int
         raise ParameterError(
             f"{game} holds its own parameters. Give positions alone, or name a game."
         )
-    path = Path(game).expanduser().resolve()
+    path = as_path(game).resolve()
     read_archive(path)
     return str(path), path.stat().st_mtime_ns
 
@@ -175,7 +186,9 @@ def _key(subject: Any, stated: Row, position: Row | None, request: Request) -> s
     if not isinstance(subject, tuple):  # a newer parameter, at its old value, keeps the old key
         newer = [*subject.saved_defaults.items()]
         game = subject.name, dict(p for p in subject.params.items() if p not in newer) or stated
-    facts = game, position, request.method, request.tol, request.max_seconds, request.seed
+    facts = [game, position, request.method, request.tol, request.max_seconds, request.seed]
+    if request.max_iterations:
+        facts.append(request.max_iterations)
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:24]
 
 
@@ -217,17 +230,14 @@ def _opened(path: str, age: int) -> Solution:
 
 
 def _point(subject: Any, position: Row | None, request: Request) -> Row:
-    limits: Row = {"tol": request.tol, "max_seconds": request.max_seconds, "seed": request.seed}
     if position is None:
-        facts = front.solve(subject, request.method, progress=False, **limits)._facts()
+        facts = facts_of(solve(subject, request, Watcher()))
         low, high = facts["bounds"] or (None, None)
         kept = ("quality", "nash_conv", "error", "converged", "method", "seconds", "basis")
         values = {f"value_{seat}": value for seat, value in enumerate(facts["value"])}
         return values | {"low": low, "high": high} | {name: facts[name] for name in kept}
     subject = _opened(*subject) if isinstance(subject, tuple) else subject
-    subject_game = subject.game if isinstance(subject, Solution) else subject
-    subject_game.check_situation(position)
-    advice = front.recommend(subject, progress=False, **limits, **position)
+    advice = recommend(subject, position, replace(request, method=AUTO), BLUFF_THRESHOLD, Watcher())
     return {
         "seat": advice.seat,
         "action": max(advice.actions, key=lambda entry: entry.probability).action,

@@ -11,8 +11,8 @@ import auction_rivals as rivals
 import numpy as np
 
 import bluffsolve as bs
-from bluffsolve.analysis.arena.games import Player, play_game
 from bluffsolve.analysis.families.auction.policy import TrainedPolicy, decide
+from bluffsolve.analysis.playouts import Player, play_game
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.solver.auction.search import Searcher
 from bluffsolve.solver.auction.training import Training
@@ -52,7 +52,7 @@ def answer_seconds(name: str) -> float:
 def _advice(solution: Any, history: str, seat: int, seed: int, samples: int = SAMPLES) -> Any:
     """Decide as `recommend` does, but with a set effort in place of a set time."""
     view = read_situation(solution.game.notation, {"history": history, "seat": seat}).view
-    training = solution._play.training
+    training = solution.policy.training
     searcher = Searcher(view, training.average, seed, CANDIDATES)
     return decide(solution.game, view, training, [*map(searcher.sample, range(samples))])
 
@@ -75,7 +75,7 @@ def _players(path: str) -> tuple[Any, dict[str, Player]]:
     return solution.game, {
         "hurried advice": partial(_advised, replace(solution, _play=play)),
         "advice": partial(_advised, solution),
-        "trained": solution._play.move,
+        "trained": solution.policy.blueprint,
         "random": rivals.at_random,
         "sensible": rivals.sensible,
         "ISMCTS": rivals.Ismcts(solution.game),

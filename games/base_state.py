@@ -8,6 +8,8 @@ from bluffsolve.games.protocol import CHANCE, Action
 
 
 class BaseState:
+    """A chance move with no outcomes. Each phase of a game overrides what it has."""
+
     __slots__ = ()
 
     def current_player(self) -> int:

@@ -5,10 +5,12 @@ A reader raises `ValueError` with a description of what it expects; `read` adds 
 
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, TypeVar
 
 from bluffsolve.games.errors import BluffsolveError, ParameterError, short_repr, unknown
@@ -171,3 +173,8 @@ def list_of(inner: Reader[T]) -> Reader[tuple[T, ...]]:
             raise ValueError(f"a list in which each item is {expected}") from None
 
     return reader
+
+
+def as_path(name: str | os.PathLike[str]) -> Path:
+    """Expand `~`. `Path.expanduser` would raise on the name of a user who does not exist."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111

@@ -1,39 +1,33 @@
 """Bots that learn their opponents' habits, and punish them."""
 
-import copy
 import random
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
-import numpy as np
-
-from bluffsolve.analysis.advice import Advice
-from bluffsolve.analysis.arena.adviser import Adviser, advice_at
+from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice
 from bluffsolve.analysis.arena.logs import Row
-from bluffsolve.analysis.families.auction.policy import TrainedPolicy
 from bluffsolve.analysis.opponents.models import PRIOR, count_moves, fit_quantal
 from bluffsolve.analysis.opponents.scores import safe_responses
 from bluffsolve.analysis.opponents.strategies import Strategy, Table
-from bluffsolve.analysis.opponents.subgames import Subgame, has_subgame, on_one_card, subgame_of
-from bluffsolve.games.auction.situation import read_situation
-from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.analysis.opponents.subgames import Subgame, round_subgame, subgame_of, whole_subgame
+from bluffsolve.analysis.playouts import draw, infoset_of
+from bluffsolve.analysis.policy import advice_from
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.protocol import Action, State, span
-from bluffsolve.solver.auction.search import USUAL_STYLES, fit_styles
-from bluffsolve.solver.runtime.budget import Watcher
 
-CAP = 0.05  # of the payoff range
+CAP = 0.05  # on its own exploitability, as a share of the payoff range
 _GROWTH = 1.3  # it plans again when it has seen so many times more
 
 
 class Adaptive(ABC):
+    """A player that is told of its opponents' moves."""
+
     def __init__(self, adviser: Adviser) -> None:
         self._adviser, self._solution = adviser, adviser.solution()
 
     @abstractmethod
-    def __call__(self, state: Any, rng: random.Random) -> Action: ...
+    def __call__(self, state: State, rng: random.Random) -> Action: ...
 
     @abstractmethod
     def learn(self, moves: Sequence[Row]) -> None:
@@ -48,10 +42,10 @@ class Adaptive(ABC):
 
 def make_adaptive(adviser: Adviser) -> Adaptive:
     solution = adviser.solution()
-    if isinstance(solution._play, TrainedPolicy):
-        return _ByStyle(adviser, solution._play)
-    by_card = isinstance(solution.game, DreamPoker) and not has_subgame(solution)
-    return _BySharpness(adviser) if by_card else _ByCounts(adviser)
+    if solution.policy.can_adapt:
+        return _ByPolicy(adviser)
+    by_rounds = solution.policy.has_rounds and not whole_subgame(solution)
+    return _ByLogit(adviser) if by_rounds else _ByCounts(adviser)
 
 
 def _answer(on: Subgame, model: Strategy, seat: int) -> Table:
@@ -61,11 +55,9 @@ def _answer(on: Subgame, model: Strategy, seat: int) -> Table:
     return on.table(on.replies(on.with_strategies([model] * on.tree.form.players)), seat)
 
 
-def _drawn(mix: dict[Action, float], rng: random.Random) -> Action:
-    return rng.choices([*mix], [*mix.values()])[0]
-
-
 class _ByCounts(Adaptive):
+    """Counts the opponents' moves at each infoset of a tree."""
+
     def __init__(self, adviser: Adviser) -> None:
         super().__init__(adviser)
         self._on = subgame_of(self._solution)
@@ -74,10 +66,10 @@ class _ByCounts(Adaptive):
         self._tables: list[Table] = [{}] * adviser.game.players
 
     def __call__(self, state: State, rng: random.Random) -> Action:
-        seat = state.current_player()
-        if mix := self._tables[seat].get(state.information_state_string(seat)):
-            return _drawn(mix, rng)
-        return advice_at(self._adviser, state).sample(rng)
+        seat, history = infoset_of(state)
+        if mix := self._tables[seat].get(history):
+            return draw(mix, rng)
+        return self._adviser.advise(seat, history).sample(rng)
 
     def learn(self, moves: Sequence[Row]) -> None:
         self._seen.update(
@@ -89,43 +81,38 @@ class _ByCounts(Adaptive):
             self._tables = [_answer(self._on, model, seat) for seat in range(len(self._tables))]
 
 
-class _BySharpness(Adaptive):
-    """No position of dream poker comes up twice, so the model is a quantal response."""
+class _ByLogit(Adaptive):
+    """Where no decision comes up twice, fits a quantal response and answers it round by round."""
 
     def __init__(self, adviser: Adviser) -> None:
         super().__init__(adviser)
         self._seen: list[tuple[Advice, int, int]] = []
         self._model: Strategy = self._solution
 
-    def __call__(self, state: Any, rng: random.Random) -> Action:
-        on, seat = on_one_card(self._solution, state, self._adviser.request), state.current_player()
+    def __call__(self, state: State, rng: random.Random) -> Action:
+        seat, history = infoset_of(state)
+        on = round_subgame(self._solution, history, self._adviser.request)
         self._adviser.qualities.add(on.quality)
-        return _drawn(_answer(on, self._model, seat)[state.information_state_string(seat)], rng)
+        return draw(_answer(on, self._model, seat)[history], rng)
 
     def learn(self, moves: Sequence[Row]) -> None:
         self._seen += [self._advised(move.seat, move.history, move.action, 1) for move in moves]
         self._model = fit_quantal(self._seen, self._adviser.advise, span(self._solution.game))
 
 
-class _ByStyle(Adaptive):
-    """At an auction's full table, it learns which styles its search should expect."""
+class _ByPolicy(Adaptive):
+    """Leaves the learning to a policy that has a model of rivals."""
 
-    def __init__(self, adviser: Adviser, play: TrainedPolicy) -> None:
+    def __init__(self, adviser: Adviser) -> None:
         super().__init__(adviser)
-        self._play, self._fits = copy.copy(play), np.log(USUAL_STYLES)
+        self._policy = self._solution.policy
 
     def __call__(self, state: State, rng: random.Random) -> Action:
-        own = Adviser(replace(self._solution, _play=self._play), self._adviser.request, Watcher())
-        self._adviser.qualities.add("estimated")
-        return advice_at(own, state).sample(rng)
+        situation = self._adviser.situation(*infoset_of(state))
+        advice = advice_from(self._policy, situation, self._adviser.request, BLUFF_THRESHOLD)
+        self._adviser.qualities.add(advice.quality)
+        return advice.sample(rng)
 
     def learn(self, moves: Sequence[Row]) -> None:
-        play = self._play
-        assert play.training
-        for last in {(move.game, move.seat): move for move in moves}.values():
-            view = read_situation(
-                play.game.notation, {"history": last.history, "seat": last.seat}
-            ).view
-            self._fits = self._fits + fit_styles(view, play.training.average)
-        weights = np.exp(self._fits - self._fits.max())
-        play.styles = 0.9 * weights / weights.sum() + 0.1 * USUAL_STYLES
+        last = {(move.game, move.seat): (move.seat, move.history) for move in moves}
+        self._policy = self._policy.adapted([*last.values()])

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from bluffsolve.analysis.arena.adaptive import make_adaptive
-from bluffsolve.analysis.arena.adviser import Adviser, advice_at
-from bluffsolve.analysis.arena.games import Player
 from bluffsolve.analysis.opponents.models import quantal
+from bluffsolve.analysis.playouts import Player
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.errors import FileError, ParameterError, SituationError, short_repr, unknown
 from bluffsolve.games.protocol import Action, State
-from bluffsolve.games.values import number, read
+from bluffsolve.games.values import as_path, number, read
 
 
 def make_bot(name: str, adviser: Adviser) -> Player:
     """Make a built-in bot, or one of a user's class, named as `file.py:Class`."""
     path, _, class_name = name.strip().rpartition(":")
     if path.lower().endswith(".py"):
-        return partial(_own, name, _load_class(Path(path).expanduser(), class_name)(adviser.game))
+        return partial(_own, name, _load_class(as_path(path), class_name)(adviser.game))
     if path.lower() == "quantal":
         not_negative = number("a number of at least 0", lambda x: 0 <= x < 1e300)
         return partial(
@@ -42,12 +42,12 @@ def _at_random(adviser: Adviser, state: State, rng: random.Random) -> Action:
 
 def _equilibrium(adviser: Adviser, state: State, rng: random.Random) -> Action:
     actions = state.legal_actions()
-    return actions[0] if len(actions) == 1 else advice_at(adviser, state).sample(rng)
+    return actions[0] if len(actions) == 1 else adviser.advice_at(state).sample(rng)
 
 
 def _honest(adviser: Adviser, state: State, rng: random.Random) -> Action:
     """Play the advised mix without its bluffs, or else the best action that is none."""
-    entries = advice_at(adviser, state).actions
+    entries = adviser.advice_at(state).actions
     true = [entry for entry in entries if not entry.bluff] or list(entries)
     if any(entry.probability for entry in true):
         return rng.choices(true, [entry.probability for entry in true])[0].action
@@ -55,7 +55,7 @@ def _honest(adviser: Adviser, state: State, rng: random.Random) -> Action:
 
 
 def _quantal(sharpness: float, adviser: Adviser, state: State, rng: random.Random) -> Action:
-    advice = advice_at(adviser, state)
+    advice = adviser.advice_at(state)
     return rng.choices(advice.actions, quantal(advice, sharpness).tolist())[0].action
 
 

@@ -21,7 +21,7 @@ from bluffsolve.games.text_files import (
     from_text,
     read_records,
 )
-from bluffsolve.games.values import canonical, integer
+from bluffsolve.games.values import as_path, canonical, integer
 
 MAX_BYTES = 2_000_000_000
 _NEEDED = ("history", "action")
@@ -107,7 +107,7 @@ def _is_frame(log: object) -> bool:
 def _records(log: Any) -> tuple[Records, bool]:
     """Return the rows, and whether their text may have been escaped for a spreadsheet."""
     if isinstance(log, str | os.PathLike):
-        records, is_csv = read_records(Path(log).expanduser(), MAX_BYTES, Move._fields, _NEEDED)
+        records, is_csv = read_records(as_path(log), MAX_BYTES, Move._fields, _NEEDED)
         if not is_csv:
             spelt = cache(canonical)
             records = ((line, {spelt(k): v for k, v in row.items()}) for line, row in records)

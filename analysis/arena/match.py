@@ -8,20 +8,21 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.arena.adaptive import Adaptive
-from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.analysis.arena.bots import make_bot
-from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.arena.logs import Row
+from bluffsolve.analysis.playouts import infoset_of, payoff_margin, play_game
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.analysis.text import amount, table
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Watcher
-from bluffsolve.solver.runtime.statistics import margin_of
 
 
 @dataclass(frozen=True)
 class Standings:
+    """What each bot won in a match."""
+
     game: Game
     names: Sequence[str]
     payoffs: Floats  # (deals, names): the mean over a deal's games
@@ -36,7 +37,11 @@ class Standings:
             "quality": "estimated",
             "advice_quality": list(self.qualities),
             "bots": [
-                {"name": name, "payoff": float(column.mean()), "error": margin_of(column)}
+                {
+                    "name": name,
+                    "payoff": float(column.mean()),
+                    "error": payoff_margin(self.game, column),
+                }
                 for name, column in zip(self.names, self.payoffs.T, strict=True)
             ],
         }
@@ -52,6 +57,8 @@ class Standings:
             f"{self.game!r}: {played}",
             table(("bot", "mean payoff", "95% margin"), rows, (0,)),
         ]
+        if any(2 * bot["error"] > width for bot in self.to_dict()["bots"]):
+            parts.append("These deals are too few to tell who is better. Play more, with --deals.")
         if self.qualities:
             parts.append(f"The advice that the bots played by is {' or '.join(self.qualities)}.")
         return "\n\n".join(parts)
@@ -76,18 +83,16 @@ def play_match(
             totals, played = np.zeros(len(names)), list[Row]()
             for turn in range(seats):
                 at = [(seat - turn) % seats for seat in range(seats)]
-                dice = random.Random(f"{seed} {deal}"), random.Random(f"{seed} {deal} {turn}")
-                for before, action, after in play_game(game, [bots[place] for place in at], *dice):
+                rngs = random.Random(f"{seed} {deal}"), random.Random(f"{seed} {deal} {turn}")
+                for before, action, after in play_game(game, [bots[place] for place in at], *rngs):
                     if (seat := before.current_player()) >= 0:
-                        history, name = (
-                            before.information_state_string(seat),
-                            names[owners[at[seat]]],
-                        )
+                        history, name = infoset_of(before)[1], names[owners[at[seat]]]
                         played.append(Row(deal * seats + turn + 1, seat, name, history, action))
                     end = after
                 totals += np.bincount([owners[place] for place in at], end.returns())
             payoffs.append(totals / np.bincount(owners) / seats)
-            rows += played * logged
+            if logged:
+                rows += played
             for bot, owner in zip(bots, owners, strict=True):
                 if isinstance(bot, Adaptive):
                     bot.learn([row for row in played if row.player != names[owner]])

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bluffsolve.analysis.advice import Advice
-from bluffsolve.analysis.arena.adviser import Adviser, situation_of, typed_action
 from bluffsolve.analysis.arena.logs import Log, Move, Row
+from bluffsolve.analysis.arena.typed_actions import typed_action
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.analysis.text import amount, paragraph
 from bluffsolve.games.errors import BluffsolveError, SituationError
 from bluffsolve.games.protocol import Action, span
@@ -19,6 +20,8 @@ Fault = Callable[[int, str], BluffsolveError]  # makes the error for a line whos
 
 @dataclass(frozen=True)
 class Reviewed:
+    """One move of a log, beside the best one."""
+
     line: int
     player: str
     seat: int
@@ -27,6 +30,7 @@ class Reviewed:
     best: Action
     times: int
     ev_loss: float  # each time
+    ev_loss_margin: float  # a loss within it may be sampling noise
     quality: str
     error: float
     note: str | None
@@ -34,7 +38,9 @@ class Reviewed:
 
 @dataclass(frozen=True)
 class Review:
-    decisions: list[Reviewed]  # those that lost most in all come first
+    """What the moves of a log lost."""
+
+    decisions: list[Reviewed]  # mistakes come first, by what they lost in all
     span: float
     top: int
     place: str = "line"  # what a decision's `line` counts
@@ -53,23 +59,26 @@ class Review:
         moves, loss, _ = self.to_dict().values()
         qualities = " or ".join(sorted({entry.quality for entry in self.decisions}))
         error = max(entry.error for entry in self.decisions)
+        margin = sum(entry.times * entry.ev_loss_margin for entry in self.decisions)
+        noise = (
+            f" Sampling noise may account for up to {written(margin)} of that." if margin else ""
+        )
         parts = [
             paragraph(
-                f"{moves:,} move{'s' * (moves != 1)} lost {written(loss)} in all against "
-                "the best ones, or "
-                f"{written(loss / moves)} a move. The advice is {qualities}, with an error of up "
-                f"to {error:.2g}."
+                f"{moves:,} {'move' if moves == 1 else 'moves'} lost {written(loss)} in all "
+                f"against the best ones, or {written(loss / moves)} a move.{noise} The advice is "
+                f"{qualities}, with an error of up to {error:.2g}."
             )
         ]
         for entry in self.decisions[: self.top]:
-            if entry.ev_loss > EXACT * self.span:
-                often = f", {entry.times:,} times" * (entry.times > 1)
-                who = f"{entry.player}, " * bool(entry.player) + f"seat {entry.seat}"
-                parts.append(
-                    f"Lost {written(entry.ev_loss)}{often}: {entry.action} in place of "
-                    f"{entry.best} ({who}, {self.place} {entry.line})\n"
-                    + paragraph(f"After {entry.history}")
+            if entry.ev_loss > entry.ev_loss_margin + EXACT * self.span:
+                often = f", {entry.times:,} times" if entry.times > 1 else ""
+                who = f"{entry.player}, seat {entry.seat}" if entry.player else f"seat {entry.seat}"
+                mistake = (
+                    f"Lost {written(entry.ev_loss)}{often}: {entry.action} in place of {entry.best}"
                 )
+                where = paragraph(f"{mistake} ({who}, {self.place} {entry.line})")
+                parts.append(f"{where}\n{paragraph(f'After {entry.history}')}")
         return "\n\n".join(parts)
 
 
@@ -80,7 +89,7 @@ def advised_moves(
     line = 0
     try:  # a wrong history is refused before any work
         for move, (_, line) in log.items():  # noqa: B007
-            adviser.game.check_situation(situation_of(move.seat, move.history))
+            adviser.situation(move.seat, move.history)
         for done, (move, (_, line)) in enumerate(log.items()):  # noqa: B007
             watcher.progress("reading the moves", done / len(log), None)
             advice = adviser.advise(move.seat, move.history)
@@ -105,14 +114,14 @@ def review(adviser: Adviser, log: Log, top: int, watcher: Watcher, fault: Fault)
                 best=best.action,
                 times=times,
                 ev_loss=made.ev_loss,
+                ev_loss_margin=made.ev_loss_margin,
                 quality=advice.quality,
                 error=advice.error,
                 note=advice.note,
             )
         )
-    return Review(
-        sorted(found, key=lambda entry: -entry.times * entry.ev_loss), span(adviser.game), top
-    )
+    found.sort(key=lambda e: (e.ev_loss <= e.ev_loss_margin, -e.times * e.ev_loss))
+    return Review(found, span(adviser.game), top)
 
 
 def review_rows(adviser: Adviser, rows: Sequence[Row]) -> Review:

@@ -2,18 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from bluffsolve.analysis.export import strategy_files
 from bluffsolve.analysis.export.efg_file import efg_text, nfg_text
 from bluffsolve.analysis.export.listing import listing_of, listing_of_tables
 from bluffsolve.analysis.export.rounding import Simplified, simplify
-from bluffsolve.analysis.io.archive import check_writable, replacing
-from bluffsolve.analysis.opponents.subgames import check_solution
-from bluffsolve.analysis.solution import Solution
-from bluffsolve.games.errors import ParameterError, short_repr
+from bluffsolve.analysis.io.archive import check_writable, replacing, write_text
+from bluffsolve.analysis.solution import Solution, check_solution, facts_of, game_of
+from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import Game
+from bluffsolve.games.values import as_path
 
 STRATEGIES, GRAPH, GAMES = (".json", ".csv"), ".graphml", {".efg": efg_text, ".nfg": nfg_text}
 LARGE_BYTES = 50e6
@@ -48,7 +47,7 @@ def export(
 
     `step` and `prune` are `simplify`'s, whose result is then returned. The others are `to_graph`'s.
     """
-    target = Path(path).expanduser()
+    target = as_path(path)
     kind = check_export(target, bool(step or prune), depth is not None or bool(least))
     if kind == GRAPH:
         import networkx as nx
@@ -60,10 +59,7 @@ def export(
             nx.write_graphml(graph, file)
         return None
     if kind in GAMES:
-        game = subject.game if isinstance(subject, Solution) else subject
-        if not isinstance(game, Game):
-            raise ParameterError(f"{short_repr(game)} is not a game. Make one with load_game.")
-        write_text(target, GAMES[kind](game))
+        write_text(target, GAMES[kind](game_of(subject)))
         return None
     solution = check_solution(subject)
     simple = simplify(solution, step, prune) if step or prune else None
@@ -72,7 +68,7 @@ def export(
         told = f"{listing.decisions:,} decisions, about {float(f'{size / 1e6:.1g}'):,.0f} MB"
         print(f"Writing {told}. Ctrl-C stops, and leaves no file.", file=sys.stderr, flush=True)
     facts, seats = (
-        solution._facts() | {"simplified": simple and simple.to_dict()},
+        facts_of(solution) | {"simplified": simple and simple.to_dict()},
         solution.game.players,
     )
     if kind == ".json":
@@ -80,8 +76,3 @@ def export(
     else:
         write_text(target, strategy_files.csv_text(listing, seats))
     return simple
-
-
-def write_text(path: Path, pieces: Iterable[str]) -> None:
-    with replacing(path) as file:
-        file.writelines(piece.encode(errors="replace") for piece in pieces)

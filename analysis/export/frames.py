@@ -10,7 +10,7 @@ from bluffsolve.analysis.export.rounding import Simplified
 from bluffsolve.analysis.export.strategy_files import COLUMNS, rows_of
 from bluffsolve.analysis.extras import extra
 from bluffsolve.analysis.opponents.scores import Payoffs
-from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.solution import Solution, facts_of
 from bluffsolve.games.errors import ParameterError, short_repr
 
 
@@ -37,7 +37,7 @@ def _is_table(table: object) -> bool:
 
 def _row(result: Any) -> Mapping[str, Any]:
     if isinstance(result, Solution):
-        return result._facts()
+        return facts_of(result)
     if is_dataclass(result):
         return {one.name: getattr(result, one.name) for one in fields(result) if one.repr}
     if not isinstance(result, Mapping):

@@ -8,17 +8,16 @@ from typing import Any
 
 import networkx as nx
 
-from bluffsolve.analysis.arena.adviser import Adviser
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.errors import ParameterError, TooLargeError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game
 from bluffsolve.games.values import integer, not_negative, optional, read
 from bluffsolve.solver.extensive.size import measure
-from bluffsolve.solver.runtime.budget import Watcher
 
 MAX_NODES, MAX_SEARCHES = 300_000, 1000
-_MOVE_SECONDS = 0.05
+_MOVE_ITERATIONS = 4
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -34,7 +33,7 @@ def to_graph(
     if not isinstance(subject, Game | Solution):
         raise ParameterError(f"{short_repr(subject)} is neither a game nor a solution. Give one.")
     depth, least = read("depth", depth, optional(integer(0))), read("least", least, not_negative)
-    adviser = Adviser(subject, Request(max_seconds=_MOVE_SECONDS), Watcher())
+    adviser = Adviser(subject, Request(max_iterations=_MOVE_ITERATIONS))
     game, graph = adviser.game, nx.DiGraph(game=_plain(repr(adviser.game)))  # type: ignore[var-annotated]
     too_large = TooLargeError(
         f"The graph of {game!r} is too large: the limit is {MAX_NODES:,} nodes, or "
@@ -70,7 +69,7 @@ def to_graph(
                 graph.add_edge(node, child, action=_plain(move))
                 graph[node][child].update({} if chance is None else {"probability": float(chance)})
                 waiting.append((child, state.child(move)))
-        searches = adviser.advise.cache_info().misses * ("estimated" in adviser.qualities)
+        searches = adviser.advise.cache_info().misses if "estimated" in adviser.qualities else 0
         if len(graph) > MAX_NODES or searches > MAX_SEARCHES:
             raise too_large
     return graph

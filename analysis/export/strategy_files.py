@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from bluffsolve.analysis.export.listing import Entry, Listing
+from bluffsolve.analysis.policy import Entry, Listing
 from bluffsolve.games.text_files import as_text
 
 FORMAT, VERSION = "bluffsolve-strategy", 1
@@ -25,7 +25,7 @@ def json_text(listing: Listing, seats: int, facts: Mapping[str, Any]) -> Iterato
     for seat in range(seats):
         yield ", {" if seat else "{"
         for place, entry in enumerate(listing.entries(seat)):
-            yield ",\n"[not place :] + _json_line(entry)
+            yield (",\n" if place else "\n") + _json_line(entry)
         yield "\n}"
     yield "]}\n"
 

@@ -8,25 +8,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bluffsolve.analysis.arena.adviser import Adviser, advice_at
-from bluffsolve.analysis.arena.games import Player, play_game
-from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.accuracy import Accuracy
 from bluffsolve.analysis.opponents.strategies import GivenPolicy, Strategy
-from bluffsolve.analysis.opponents.subgames import Subgame, on_one_card
+from bluffsolve.analysis.opponents.subgames import Subgame, round_subgame
+from bluffsolve.analysis.playouts import Player, infoset_of, payoff_margin, play_game
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
-from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.protocol import Action, State, span
 from bluffsolve.solver.extensive.best_response import EXACT, certify
 from bluffsolve.solver.runtime.arrays import Floats
-from bluffsolve.solver.runtime.budget import Budget, Watcher
-from bluffsolve.solver.runtime.statistics import margin_of
 
-DEFAULT_SECONDS, MOVE_SECONDS = 20.0, 0.05
+DEFAULT_SECONDS = 20.0
+_MOVE_SECONDS, _MOVE_ITERATIONS = 0.05, 4
 _MIN_GAMES = 3
+Choose = Callable[[Subgame], Floats]  # the profile that is played in a round
 
 
 class Sampled(NamedTuple):
+    """The figures of a `Score`, from sampled games."""
+
     loss: float
     exploitability: float
     leaks: list[tuple[str, float]]
@@ -34,52 +35,66 @@ class Sampled(NamedTuple):
     basis: str
 
 
+def for_a_move(request: Request) -> Request:
+    """Return the limits of one move's search, in work if the games are counted."""
+    if request.max_iterations:
+        return Request(max_iterations=_MOVE_ITERATIONS, seed=request.seed)
+    return Request(max_seconds=_MOVE_SECONDS, seed=request.seed)
+
+
+def rival_of(solution: Solution) -> str:
+    return "the strategy without its search" if solution.policy.blueprint else "the advice"
+
+
 def repeat(request: Request, share: float, game: Callable[[str], Any]) -> Floats:
     """Play games, each from its own seed, for a share of the time. Ctrl-C keeps those so far."""
-    budget, found = Budget(0, share * (request.max_seconds or DEFAULT_SECONDS)), list[Any]()
+    budget, found = request.budget(), list[Any]()
+    budget.max_seconds = share * request.time_limit(DEFAULT_SECONDS)
     with budget.running(), budget.interruptible():
-        while len(found) < _MIN_GAMES or not budget.spent:
+        while len(found) < _MIN_GAMES or budget.allows(len(found)):
             found.append(game(f"{request.seed} {len(found)}"))
     return np.array(found)
 
 
 def payoffs(
     solution: Solution, strategies: Sequence[Strategy], request: Request
-) -> tuple[list[float], float]:
-    if isinstance(solution.game, DreamPoker):
-        return by_cards(solution, lambda on: on.with_strategies(strategies), request)
-    players = _players(_adviser(solution, request), strategies)
+) -> tuple[tuple[float, ...], Accuracy]:
+    if solution.policy.has_rounds:
+        return by_rounds(solution, lambda on: on.with_strategies(strategies), request)
+    players = _players(Adviser(solution, for_a_move(request)), strategies)
     found = repeat(request, 1.0, partial(_returns, solution, players))
-    return found.mean(0).tolist(), margin_of(found)
+    margin = payoff_margin(solution.game, found)
+    return tuple(found.mean(0).tolist()), Accuracy(sampling_margin=margin)
 
 
-def by_cards(
-    solution: Solution, choose: Callable[[Subgame], Floats], request: Request
-) -> tuple[list[float], float]:
-    """Value a way to play dream poker: the solution's value, and what each card adds to it."""
-    gains = repeat(request, 1.0, lambda seed: sum(_gains(solution, choose, seed).values()))
-    return (solution.value + gains.mean(0)).tolist(), margin_of(gains) + solution._gap
+def by_rounds(
+    solution: Solution, choose: Choose, request: Request
+) -> tuple[tuple[float, ...], Accuracy]:
+    """Value a way to play as the solution's value, plus what each round adds to it."""
+    gains = repeat(request, 1.0, lambda seed: sum(_gains(solution, choose, request, seed).values()))
+    accuracy = Accuracy(
+        sampling_margin=payoff_margin(solution.game, gains),
+        remainder=solution.accuracy.error,
+        remainder_is="the error of the solution that was locked",
+    )
+    return tuple((solution.value + gains.mean(0)).tolist()), accuracy
 
 
 def score(solution: Solution, strategy: Strategy, seat: int, request: Request) -> Sampled:
-    if isinstance(solution.game, DreamPoker):
-        return _score_by_cards(solution, solution.game.rules.sides, strategy, seat, request)
-    adviser, choices, leaks = (
-        _adviser(solution, request),
-        GivenPolicy(strategy),
+    if solution.policy.has_rounds:
+        return _score_by_rounds(solution, strategy, seat, request)
+    adviser, given = Adviser(solution, for_a_move(request)), GivenPolicy(strategy)
+    plain, leaks = (
+        _players(adviser, [solution] * solution.game.players),
         defaultdict[str, float](float),
     )
-    plain = _players(adviser, [solution] * solution.game.players)
     players = [*plain[:seat], *_players(adviser, [strategy]), *plain[seat + 1 :]]
 
     def watched(state: State, rng: random.Random) -> Action:
-        if (row := choices.in_state(state)) is not None:
-            advice = advice_at(adviser, state)
-            lost = sum(
-                (p - e.probability) * e.ev_loss
-                for p, e in zip(row.tolist(), advice.actions, strict=True)
-            )
-            leaks[advice.history] += lost
+        if (row := given.in_state(state)) is not None:
+            advice = adviser.advice_at(state)
+            for chance, entry in zip(row.tolist(), advice.actions, strict=True):
+                leaks[advice.history] += (chance - entry.probability) * entry.ev_loss
         return players[seat](state, rng)
 
     def paired(seed: str) -> float:
@@ -87,60 +102,55 @@ def score(solution: Solution, strategy: Strategy, seat: int, request: Request) -
 
     seated = [*plain[:seat], watched, *plain[seat + 1 :]]
     reviewed = len(repeat(request, 0.4, partial(_returns, solution, seated)))
-    losses = repeat(request, 0.6, paired)
-    rival = "the trained strategy" if isinstance(solution._play, TrainedPolicy) else "the advice"
+    losses, rival = repeat(request, 0.6, paired), rival_of(solution)
     basis = f"{len(losses):,} paired deals against {rival}, and {reviewed:,} for the leaks"
-    loss = float(losses.mean())
-    return Sampled(loss, max(loss, 0.0), _each(solution, leaks, reviewed), margin_of(losses), basis)
+    loss, margin = float(losses.mean()), payoff_margin(solution.game, losses)
+    return Sampled(loss, max(loss, 0.0), _each(solution, leaks, reviewed), margin, basis)
 
 
-def _score_by_cards(
-    solution: Solution,
-    sides: Sequence[Sequence[int]],
-    strategy: Strategy,
-    seat: int,
-    request: Request,
+def _score_by_rounds(
+    solution: Solution, strategy: Strategy, seat: int, request: Request
 ) -> Sampled:
-    rivals, leaks = [side for side in sides if seat not in side], defaultdict[str, float](float)
+    rivals = [team for team in solution.family.teams(solution.game) if seat not in team]
+    leaks = defaultdict[str, float](float)
+
+    def played(on: Subgame) -> Floats:
+        return on.with_strategy(on.profile, seat, strategy)
 
     def punished(rival: int, on: Subgame) -> Floats:
-        profile, own = (
-            on.with_strategy(on.profile, seat, strategy),
-            on.tree.form.sequences_of(rival),
-        )
+        profile, own = played(on), on.tree.form.sequences_of(rival)
         profile[own] = on.replies(profile)[own]
         return profile
 
     def both(seed: str) -> tuple[float, float]:
-        played = _gains(solution, lambda on: on.with_strategy(on.profile, seat, strategy), seed)
         won = 0.0
-        for side in rivals:
-            for history, gain in _gains(solution, partial(punished, side[0]), seed).items():
-                leaks[history] += (theirs := float(gain[list(side)].sum()))
+        for team in rivals:
+            for history, gain in _gains(
+                solution, partial(punished, team[0]), request, seed
+            ).items():
+                leaks[history] += (theirs := float(gain[list(team)].sum()))
                 won += theirs
-        return -sum(float(gain[seat]) for gain in played.values()), won
+        own = _gains(solution, played, request, seed).values()
+        return -sum(float(gain[seat]) for gain in own), won
 
     found = repeat(request, 1.0, both)
-    loss, exploitability = found.mean(0).tolist()
-    basis = f"{len(found):,} deals, in which a rival answers on each turned card"
-    return Sampled(
-        loss, exploitability, _each(solution, leaks, len(found)), margin_of(found), basis
-    )
+    (loss, exploitability), margin = found.mean(0).tolist(), payoff_margin(solution.game, found)
+    basis = f"{len(found):,} deals, in which a rival makes the best response in each round"
+    return Sampled(loss, exploitability, _each(solution, leaks, len(found)), margin, basis)
 
 
 def _each(solution: Solution, leaks: Mapping[str, float], games: int) -> list[tuple[str, float]]:
-    least = EXACT * span(solution.game)
-    return [(history, lost / games) for history, lost in leaks.items() if lost > least]
+    minimum = EXACT * span(solution.game)
+    return [(history, lost / games) for history, lost in leaks.items() if lost > minimum]
 
 
-def _gains(solution: Solution, choose: Callable[[Subgame], Floats], seed: str) -> dict[str, Floats]:
-    """Play a hand. Return what each seat expects to gain on each card, over the solution."""
+def _gains(solution: Solution, choose: Choose, request: Request, seed: str) -> dict[str, Floats]:
+    """Play a game. Return what each seat expects to gain in each round, over the solution."""
     gains, mixes = {}, dict[tuple[int, str], list[float]]()
 
-    def player(state: Any, rng: random.Random) -> Action:
-        seat = state.current_player()
-        if (key := (seat, state.information_state_string(seat))) not in mixes:
-            on = on_one_card(solution, state, Request(max_seconds=MOVE_SECONDS))
+    def player(state: State, rng: random.Random) -> Action:
+        if (key := infoset_of(state)) not in mixes:
+            on = round_subgame(solution, key[1], for_a_move(request))
             profile, form = choose(on), on.tree.form
             gains[key[1]] = np.subtract(
                 certify(form, profile).value, certify(form, on.profile).value
@@ -153,27 +163,20 @@ def _gains(solution: Solution, choose: Callable[[Subgame], Floats], seed: str) -
     return gains
 
 
-def _adviser(solution: Solution, request: Request) -> Adviser:
-    return Adviser(solution, Request(max_seconds=MOVE_SECONDS, seed=request.seed), Watcher())
-
-
 def _players(adviser: Adviser, strategies: Sequence[Strategy]) -> list[Player]:
     solution = adviser.solution()
 
-    def player(choices: GivenPolicy, state: Any, rng: random.Random) -> Action:
-        if (row := choices.in_state(state)) is not None:
+    def player(given: GivenPolicy, state: State, rng: random.Random) -> Action:
+        if (row := given.in_state(state)) is not None:
             return rng.choices(state.legal_actions(), row.tolist())[0]
-        if isinstance(solution._play, TrainedPolicy):
-            return solution._play.move(state, rng)
-        return advice_at(adviser, state).sample(rng)
+        if blueprint := solution.policy.blueprint:
+            return blueprint(state, rng)
+        return adviser.advice_at(state).sample(rng)
 
-    return [
-        partial(player, GivenPolicy({} if given is solution else given)) for given in strategies
-    ]
+    return [partial(player, GivenPolicy({} if one is solution else one)) for one in strategies]
 
 
 def _returns(solution: Solution, players: Sequence[Player], seed: str) -> Sequence[float]:
-    *_, (_, _, end) = play_game(
-        solution.game, players, random.Random(seed), random.Random(f"{seed} dice")
-    )
+    rngs = random.Random(seed), random.Random(f"{seed} dice")
+    *_, (_, _, end) = play_game(solution.game, players, *rngs)
     return [*end.returns()]

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.opponents import sampled
-from bluffsolve.analysis.opponents.replying import responder
+from bluffsolve.analysis.opponents.open_lock import responder
 from bluffsolve.analysis.opponents.strategies import Strategy, Table
-from bluffsolve.analysis.opponents.subgames import At, Subgame, has_subgame, subgame_of
+from bluffsolve.analysis.opponents.subgames import At, Subgame, subgame_of, whole_subgame
 from bluffsolve.analysis.request import Request
-from bluffsolve.analysis.solution import Solution
-from bluffsolve.analysis.tree.policy import TreePolicy
+from bluffsolve.analysis.solution import Solution, check_solution
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.protocol import span
 from bluffsolve.games.values import integer, list_of, number, read
@@ -68,12 +67,11 @@ class Response:
     strategy: Table = field(repr=False)
 
 
-def _sampling(solution: Solution, at: At, max_seconds: object, seed: object) -> Request | None:
-    """Return the limits for playing whole games, if that is how to answer."""
-    request, listed = Request.read("auto", None, max_seconds, seed), has_subgame(solution)
-    if at is not None or isinstance(solution._play, TreePolicy):
-        return None
-    return request if request.max_seconds or not listed else None
+def _is_sampled(solution: Solution, at: At, request: Request) -> bool:
+    """Say whether to answer by playing whole games."""
+    if check_solution(solution).policy.has_tree or at is not None:
+        return False
+    return bool(request.max_seconds or request.max_iterations) or not whole_subgame(solution)
 
 
 def payoffs(
@@ -81,15 +79,16 @@ def payoffs(
     *strategies: Strategy,
     at: At = None,
     max_seconds: float | None = None,
+    max_iterations: int | None = None,
     seed: int = 0,
 ) -> Payoffs:
     """Return what each seat expects, given one strategy a seat. The rest is as for `score`."""
-    request, seats = _sampling(solution, at, max_seconds, seed), solution.game.players
-    if len(strategies) != seats:
+    request = Request.read(max_seconds=max_seconds, max_iterations=max_iterations, seed=seed)
+    if len(strategies) != (seats := check_solution(solution).game.players):
         raise ParameterError(f"Give {seats} strategies after the solution, one a seat.")
-    if request:
-        values, error = sampled.payoffs(solution, strategies, request)
-        return Payoffs.of(values, "estimated", error)
+    if _is_sampled(solution, at, request):
+        values, accuracy = sampled.payoffs(solution, strategies, request)
+        return Payoffs.of(values, "estimated", accuracy.error)
     on = subgame_of(solution, at)
     value = certify(on.tree.form, on.with_strategies(strategies)).value
     return Payoffs.of(value, on.quality, on.error)
@@ -102,6 +101,7 @@ def score(
     *,
     at: At = None,
     max_seconds: float | None = None,
+    max_iterations: int | None = None,
     seed: int = 0,
 ) -> Score:
     """Measure one seat's strategy. Where it names no move, the solution's is played.
@@ -109,14 +109,14 @@ def score(
     Args:
         at: a situation, whose turned card or battle is then the whole game.
         max_seconds: how long to sample whole games, if the solution has no tree.
+        max_iterations: how many games to sample, in place of that.
     """
-    if request := _sampling(solution, at, max_seconds, seed):
+    request = Request.read(max_seconds=max_seconds, max_iterations=max_iterations, seed=seed)
+    if _is_sampled(solution, at, request):
         seats = range(solution.game.players)
         seat = read("seat", seat, integer(0, seats[-1]))
-        found, reply = (
-            sampled.score(solution, strategy, seat, request),
-            responder(solution, strategy, seat),
-        )
+        found = sampled.score(solution, strategy, seat, request)
+        reply = responder(solution, strategy, seat, request)
         return Score(
             loss=found.loss,
             exploitability=found.exploitability,
@@ -139,7 +139,8 @@ def score(
         mended = profile.copy()
         mended[on.part(infoset)] = on.profile[on.part(infoset)]
         saved = total - exploitability(on, mended, seat, values)
-        leaks += [(on.tree.keys[infoset], saved)] * (saved > EXACT * span(solution.game))
+        if saved > EXACT * span(solution.game):
+            leaks.append((on.tree.keys[infoset], saved))
     replies = on.replies(profile)
     return Score(
         loss=values[seat] - certify(form, profile).value[seat],

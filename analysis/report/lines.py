@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
-from bluffsolve.analysis.arena.adviser import Adviser
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
 from bluffsolve.solver.runtime.budget import Budget
 
@@ -15,6 +15,8 @@ _CURIOSITY = 0.02  # the weight of a move that is never played
 
 @dataclass(eq=False)
 class _Node:
+    """A history that the page holds."""
+
     number: int
     state: Any
     moves: list[tuple[Action, float]]
@@ -25,6 +27,8 @@ class _Node:
 
 
 class Lines:
+    """A sample of a game's tree, with the advice at each decision. An iteration is one game."""
+
     def __init__(self, adviser: Adviser, seed: int, budget: Budget) -> None:
         self._adviser, self._rng = adviser, random.Random(seed)
         self._nodes, self._asked = list[_Node](), dict[tuple[int, str], int]()
@@ -34,7 +38,7 @@ class Lines:
         root = self._node(adviser.game.new_initial_state())
         while not (root.whole or len(self._nodes) > MAX_NODES or len(self._asked) > MAX_ASKED):
             self._play(root)
-            if budget.spent:
+            if not budget.allows(root.visits):
                 break
 
     def to_dict(self) -> dict[str, Any]:
@@ -79,10 +83,8 @@ class Lines:
         path = [node]
         while node.moves:
             node.visits += 1
-            weights = {
-                at: chance + _CURIOSITY * (node.visits > 1)
-                for at, (_, chance) in enumerate(node.moves)
-            }
+            curiosity = _CURIOSITY if node.visits > 1 else 0.0
+            weights = {at: chance + curiosity for at, (_, chance) in enumerate(node.moves)}
             known = [at for at, child in node.children.items() if not child.whole]
             widening = self._by_chance if node.asked < 0 else _WIDENING
             new = [at for at in weights if at not in node.children]

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bluffsolve.analysis.advice import ActionAdvice
-from bluffsolve.analysis.report.panels import Panel
+from bluffsolve.analysis.family import Panel
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.text import plain
 from bluffsolve.games.protocol import span
@@ -70,7 +70,7 @@ def strategy_map(panel: Panel) -> Figure:
                 color=ink,
                 size=7,
             )
-    axes.set_xlabel(panel.played + " (a red frame marks a bluff)" * bool(bluffs))
+    axes.set_xlabel(f"{panel.played} (a red frame marks a bluff)" if bluffs else panel.played)
     return figure
 
 
@@ -84,7 +84,7 @@ def cost_map(panel: Panel) -> Figure:
             axes.text(
                 column,
                 row,
-                f"{entry.ev_loss:.{1 + (most < 10)}f}",
+                f"{entry.ev_loss:.{2 if most < 10 else 1}f}",
                 ha="center",
                 va="center",
                 color=ink,
@@ -155,9 +155,9 @@ def convergence(solution: Solution) -> Figure:
     """The gap is on a log scale, with an exact result at the foot."""
     figure = Figure((WIDTH, 2.6), layout="constrained")
     axes, floor = figure.subplots(), 1e-12 * span(solution.game)
-    seconds, gaps = np.array([*solution._trace, (solution.seconds, solution._gap)]).T
+    seconds, gaps = np.array([*solution.convergence, (solution.seconds, solution.accuracy.error)]).T
     axes.plot(seconds, np.maximum(gaps, floor), color=BLUE, marker=".", drawstyle="steps-post")
-    what = "95% margin" if solution.basis else "NashConv"
+    what = "known error" if solution.basis else "NashConv"
     axes.set(
         title="How the answer sharpened",
         xlabel="seconds",
@@ -183,7 +183,7 @@ def bounds(solution: Solution) -> Figure:
     kind = (
         "certified bounds"
         if solution.bounds
-        else "95% margins"
+        else "with its known error"
         if solution.basis
         else "if all play so"
     )

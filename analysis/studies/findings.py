@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bluffsolve.analysis import solving
-from bluffsolve.analysis.export.exporting import write_text
+from bluffsolve.analysis.io.archive import write_text
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.solving.planning import choose_plan, task_for
+from bluffsolve.analysis.solving.solve import follow
 from bluffsolve.analysis.text import paragraph, table
 from bluffsolve.games.protocol import Game
 from bluffsolve.games.values import integer, read
@@ -26,6 +27,8 @@ PERCENT = "%"
 
 @dataclass(frozen=True)
 class Finding:
+    """One figure of a study, with its interval."""
+
     label: str
     value: float
     low: float
@@ -55,11 +58,11 @@ class Setting(NamedTuple):
         value, low, high = (100 * three.clip(0, 1) if unit == PERCENT else three).tolist()
         return Finding(label, value, low, high, unit, quality, repr(self.game), self.real)
 
-    def mean(self, label: str, unit: str, samples: ArrayLike, allowance: float = 0.0) -> Finding:
+    def mean(self, label: str, unit: str, samples: ArrayLike) -> Finding:
         found = np.asarray(samples, dtype=np.float64)
         # Samples that are all alike do not show that nothing else can happen: the rule of three.
-        unseen = 3 / len(found) * (unit == PERCENT and not np.ptp(found))
-        return self.finding(label, unit, float(found.mean()), margin_of(found) + allowance + unseen)
+        unseen = 3 / len(found) if unit == PERCENT and not np.ptp(found) else 0.0
+        return self.finding(label, unit, float(found.mean()), margin_of(found) + unseen)
 
 
 @dataclass
@@ -84,8 +87,10 @@ class Lab:
         request = Request(method=method, tol=tol, seed=self.seed)
 
         def solved() -> Solution:
-            if not (solution := solving.solve(game, request, self.watcher)).converged:
-                raise KeyboardInterrupt  # nothing else stops a solve that has no time limit
+            with (budget := request.budget(self.watcher)).running():
+                solution = follow(choose_plan(task_for(game, request)), budget)
+            if budget.interrupted:
+                raise KeyboardInterrupt
             return solution
 
         return self.once(("solution", repr(game)), solved)
@@ -99,6 +104,8 @@ class Lab:
 
 @dataclass(frozen=True)
 class Study:
+    """A question, and the function that answers it."""
+
     name: str
     question: str
     work: Callable[[Lab], Iterable[Finding]]  # its docstring is the method
@@ -109,6 +116,8 @@ class Study:
 
 @dataclass(frozen=True)
 class Answer:
+    """What one run of a study found."""
+
     study: Study
     seed: int
     findings: list[Finding]
@@ -149,7 +158,7 @@ class Answer:
         for found in self.findings:
             groups[found.unit].append(
                 (
-                    found.label + " (reduction)" * (not found.real),
+                    found.label if found.real else f"{found.label} (reduction)",
                     found.value,
                     found.low,
                     found.high,

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from bluffsolve.analysis.accuracy import Accuracy
 from bluffsolve.analysis.advice import OWN_DEVIATION, Decision
 from bluffsolve.games.errors import SituationError, short_repr
 from bluffsolve.solver.extensive.engine import Answer
 from bluffsolve.solver.extensive.off_path import NEVER, Infosets, Replies, trembling
 from bluffsolve.solver.extensive.tree import Tree
+from bluffsolve.solver.runtime.arrays import Floats
 
 BY_PRIOR = (
     "Assumed: that move says nothing about what they hold, and they follow the solution from here."
@@ -22,6 +24,10 @@ FITTED = (
 _OFF_PATH = "The solution never makes one of the other side's moves here."
 _NEGLIGIBLE = 1e-8  # of a seat's spread
 _NOTICEABLE = 0.01  # of a seat's spread; a smaller loss on the path is the solver's usual error
+
+
+def ev_loss(values: Floats, probabilities: Floats) -> float:
+    return float(values.max() - values @ probabilities)
 
 
 def is_best_reply(loss: float, spread: float, nash_conv: float) -> bool:
@@ -43,7 +49,13 @@ class TreeDecisions:
     """The decision at each infoset of a tree, under one answer."""
 
     def __init__(self, tree: Tree, answer: Answer) -> None:
-        self.tree, self.answer = tree, answer
+        self.tree, self.answer, found = tree, answer, answer.certificate
+        self.accuracy = Accuracy(
+            nash_conv=found.nash_conv,
+            bounds=found.bounds,
+            gain_found=found.gains,
+            span=tree.form.span,
+        )
 
     @cached_property
     def _replies(self) -> list[Replies]:
@@ -102,7 +114,7 @@ class TreeDecisions:
                 for held in claims
             ],
             beliefs=dict(beliefs),
-            error=nash_conv,
+            accuracy=self.accuracy,
             notes=notes,
         )
 

@@ -1,44 +1,62 @@
 """Reads decisions off a profile of a compiled game."""
 
 import random
-from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import takewhile
+from typing import Any
 
-import numpy as np
-
+from bluffsolve.analysis.accuracy import Accuracy
 from bluffsolve.analysis.advice import Decision
+from bluffsolve.analysis.io.archive import Arrays
+from bluffsolve.analysis.playouts import draw, infoset_of
+from bluffsolve.analysis.policy import Policy, TreeProfile
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.tree.decisions import TreeDecisions
+from bluffsolve.analysis.tree.storage import dump_answer
 from bluffsolve.games.errors import SituationError, short_repr
-from bluffsolve.games.protocol import Action, State
+from bluffsolve.games.protocol import Action, Situation, State
 from bluffsolve.solver.extensive.engine import Answer
 from bluffsolve.solver.extensive.tree import Tree
-from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget
 
 
-class TreePolicy:
+class TreePolicy(Policy):
+    """A probability for every action of every infoset."""
+
+    has_tree = True
+
     def __init__(self, tree: Tree, answer: Answer) -> None:
-        self.tree, self.answer = tree, answer
+        self.game, self.tree, self.answer = tree.game, tree, answer
         self._decisions = TreeDecisions(tree, answer)
+        self.blueprint = self._move
+
+    @property
+    def accuracy(self) -> Accuracy:
+        return self._decisions.accuracy
 
     @cached_property
     def _infosets(self) -> dict[tuple[int, str], int]:
         places = zip(self.tree.seats.tolist(), self.tree.keys, strict=True)
         return {place: infoset for infoset, place in enumerate(places)}
 
-    def mix(self, seat: int, history: str) -> dict[Action, float]:
+    def action_probabilities(self, seat: int, history: str) -> dict[Action, float]:
         infoset = self._find(seat, history)
         chances = self.answer.profile[slice(*self.tree.form.starts[infoset : infoset + 2])]
         return dict(zip(self.tree.actions[infoset], chances.tolist(), strict=True))
 
-    def move(self, state: State, rng: random.Random) -> Action:
-        mix = self.mix(seat := state.current_player(), state.information_state_string(seat))
-        return rng.choices([*mix], [*mix.values()])[0]
+    def _move(self, state: State, rng: random.Random) -> Action:
+        return draw(self.action_probabilities(*infoset_of(state)), rng)
 
-    def decide(self, situation: Mapping[str, object]) -> Decision:
-        game = self.tree.game
-        decision = self._decisions.at(self._find(*game.locate(situation)))
-        return decision._replace(notes=[*game.check_situation(situation), *decision.notes])
+    def decide(self, situation: Situation, request: Request, budget: Budget) -> Decision:
+        return self._decisions.at(self._find(*situation.infoset()))
+
+    def dump(self) -> tuple[dict[str, Any], Arrays]:
+        return dump_answer(self.tree, self.answer)
+
+    def tabulated(self) -> TreeProfile:
+        return TreeProfile(self.tree, self.answer.profile)
+
+    subgame = tabulated
 
     def _find(self, seat: int | None, key: str) -> int:
         seats = range(self.tree.form.players) if seat is None else [seat]
@@ -57,13 +75,6 @@ class TreePolicy:
             nearest = max(keys, key=lambda known: (_shared(known, key), -len(known)))
             message += f" The nearest history that has one is {nearest!r}."
         raise SituationError(message)
-
-
-def profile_by(tree: Tree, decide: Callable[[Mapping[str, object]], Decision]) -> Floats:
-    """Ask a strategy about every infoset of a tree."""
-    places = zip(tree.seats.tolist(), tree.keys, strict=True)
-    rows = (decide({"history": key, "seat": seat}).probabilities for seat, key in places)
-    return np.concatenate([np.ones(tree.form.players), *rows])
 
 
 def _shared(first: str, second: str) -> int:

@@ -2,14 +2,16 @@
 
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from bluffsolve.cli import data_commands, play_commands, show_commands
 from bluffsolve.cli.options import (
     Json,
+    MaxIterations,
     MaxSeconds,
     Params,
     Scheduler,
@@ -22,11 +24,12 @@ from bluffsolve.cli.options import (
     show,
 )
 from bluffsolve.games.errors import ParameterError, SituationError
+from bluffsolve.games.values import as_path
 
 app = typer.Typer(
     help="Solve bidding and bluffing card games. Every answer has a measured distance from "
     "equilibrium.",
-    epilog="Start with: bluffsolve solve bidding_war -p battles=1",
+    epilog="Start with: bluffsolve games, then bluffsolve solve GAME",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -38,8 +41,8 @@ app = typer.Typer(
 @app.command()
 def games() -> None:
     """List the games, their parameters and the defaults."""
+    from bluffsolve.analysis.families.registry import GAMES
     from bluffsolve.analysis.text import table
-    from bluffsolve.catalogue import GAMES
 
     for name, game in GAMES.items():
         rows = [(key, p.default, p.meaning) for key, p in game.parameters.items()]
@@ -57,10 +60,11 @@ def solve(
     ] = "auto",
     tol: Tol = None,
     max_seconds: MaxSeconds = None,
+    max_iterations: MaxIterations = None,
     seed: Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the solution to this file.")] = None,
     checkpoint: Annotated[
-        Path | None, typer.Option(help="Save an auction's training here as it goes, or resume it.")
+        Path | None, typer.Option(help="Save a training here as it goes, or resume it.")
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the size, memory and method, and stop.")
@@ -71,28 +75,26 @@ def solve(
     from bluffsolve import front
     from bluffsolve.analysis.io.archive import check_writable
     from bluffsolve.analysis.request import Request
-    from bluffsolve.analysis.solving import route_for
+    from bluffsolve.analysis.solving.planning import choose_plan, task_for
 
-    request = Request.read(method, tol, max_seconds, seed)
+    limits: dict[str, Any] = {
+        "tol": tol,
+        "max_seconds": max_seconds,
+        "max_iterations": max_iterations,
+        "seed": seed,
+    }
+    request = Request.read(method, **limits)
     if out:
-        out = out.expanduser()
+        out = as_path(out)
         check_writable(out)
         if out.suffix.lower() == ".toml":
             raise ParameterError(f"{out} would pass for a game file. Save to a .bluff file.")
     opened = open_subject(subject, param)
     if dry_run:
-        show(route_for(opened, request), as_json)
+        show(choose_plan(task_for(opened, request)), as_json)
         return
     try:
-        solution = front.solve(
-            opened,
-            method,
-            tol=tol,
-            max_seconds=max_seconds,
-            seed=seed,
-            checkpoint=checkpoint,
-            progress=True,
-        )
+        solution = front.solve(opened, method, checkpoint=checkpoint, progress=True, **limits)
     except KeyboardInterrupt:
         print("Stopped with no certified strategy. Nothing was saved.", file=sys.stderr)
         raise
@@ -119,6 +121,7 @@ def advise(
     ] = None,
     tol: Tol = None,
     max_seconds: MaxSeconds = None,
+    max_iterations: MaxIterations = None,
     seed: Seed = 0,
     bluff_threshold: Annotated[
         float, typer.Option(help="A claim less likely than this is a bluff.")
@@ -128,22 +131,26 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Say what to play in a situation, and what each other action costs."""
-    from bluffsolve import Solution, front
+    from bluffsolve.analysis.advice import read_threshold
+    from bluffsolve.analysis.request import Request
+    from bluffsolve.analysis.solving.adviser import recommend
     from bluffsolve.analysis.sweeps.executors import executing
+    from bluffsolve.progress import watching
 
-    keywords = read_pairs("-s", situation, SituationError)
+    request = Request.read(
+        tol=tol, max_seconds=max_seconds, max_iterations=max_iterations, seed=seed
+    )
+    keywords, threshold = (
+        read_pairs("-s", situation, SituationError),
+        read_threshold(bluff_threshold),
+    )
     opened = open_subject(subject, param)
-    (opened.game if isinstance(opened, Solution) else opened).check_situation(keywords)
-    with executing(scheduler, workers) if scheduler or workers else nullcontext() as executor:
-        advice = front.recommend(
-            opened,
-            tol=tol,
-            max_seconds=max_seconds,
-            seed=seed,
-            bluff_threshold=bluff_threshold,
-            progress=True,
-            executor=executor,
-            **keywords,
+    with (
+        executing(scheduler, workers) if scheduler or workers else nullcontext() as executor,
+        watching(True) as watcher,
+    ):
+        advice = recommend(
+            opened, keywords, replace(request, executor=executor), threshold, watcher
         )
     show(advice, as_json)
 

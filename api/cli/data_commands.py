@@ -12,6 +12,7 @@ import typer
 
 from bluffsolve.cli.options import (
     Json,
+    MaxIterations,
     MaxSeconds,
     Params,
     Scheduler,
@@ -25,7 +26,7 @@ from bluffsolve.cli.options import (
 )
 from bluffsolve.games.errors import ParameterError
 from bluffsolve.games.text_files import as_text
-from bluffsolve.games.values import decoded
+from bluffsolve.games.values import as_path, decoded
 
 
 def export(
@@ -41,6 +42,7 @@ def export(
     least: Annotated[float, typer.Option(help="Cut a graph where its reach is lower.")] = 0.0,
     tol: Tol = None,
     max_seconds: MaxSeconds = None,
+    max_iterations: MaxIterations = None,
     seed: Seed = 0,
 ) -> None:
     """Write a strategy for a bot, a tree for networkx, or a game for Gambit."""
@@ -48,13 +50,15 @@ def export(
     from bluffsolve.analysis.text import paragraph
 
     kind = exporting.check_export(
-        out.expanduser(), bool(step or prune), depth is not None or bool(least)
+        as_path(out), bool(step or prune), depth is not None or bool(least)
     )
-    if out.expanduser().resolve() == Path(subject).expanduser().resolve():
+    if as_path(out).resolve() == as_path(subject).resolve():
         raise ParameterError(f"{out} is the file that is being read. Name another.")
     opened = open_subject(subject, param)
     if kind in exporting.STRATEGIES:
-        opened = solved(opened, tol, max_seconds, seed)
+        opened = solved(
+            opened, seed, tol=tol, max_seconds=max_seconds, max_iterations=max_iterations
+        )
     simple = exporting.export(opened, out, step=step, prune=prune, depth=depth, least=least)
     print(f"Saved to {out}.", file=sys.stderr)
     if simple:
@@ -88,20 +92,18 @@ def sweep(
     method: Annotated[str, typer.Option(help="As for solve.")] = "auto",
     tol: Tol = None,
     max_seconds: MaxSeconds = None,
+    max_iterations: MaxIterations = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Solve a grid of parameters, or advise in many positions. Run it again to resume."""
     from bluffsolve import sweeping
-    from bluffsolve.analysis.export.exporting import write_text
-    from bluffsolve.analysis.io.archive import check_writable
+    from bluffsolve.analysis.io.archive import check_writable, write_text
     from bluffsolve.analysis.sweeps.executors import executing
 
     if out:
-        check_writable(out := out.expanduser())
-        read = [
-            path.expanduser().resolve() for path in (Path(subject), positions, checkpoint) if path
-        ]
+        check_writable(out := as_path(out))
+        read = [as_path(path).resolve() for path in (Path(subject), positions, checkpoint) if path]
         if out.suffix.lower() != ".csv" or out.resolve() in read:
             raise ParameterError(f"The table cannot go to {out}. Name a new .csv file.")
     axes = {key: _values(said) for key, said in read_pairs("-g", grid, ParameterError).items()}
@@ -116,6 +118,7 @@ def sweep(
             method=method,
             tol=tol,
             max_seconds=max_seconds,
+            max_iterations=max_iterations,
             seed=seed,
             progress=True,
         )

@@ -22,6 +22,10 @@ Params = Annotated[
 ]
 Tol = Annotated[float | None, typer.Option(help="The NashConv to reach, in payoff units.")]
 MaxSeconds = Annotated[float | None, typer.Option(help="Stop after this long.")]
+MaxIterations = Annotated[
+    int | None,
+    typer.Option(help="A limit in work, in place of seconds. A seed then repeats a result."),
+]
 Seed = Annotated[int, typer.Option(help="Seeds all randomness.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Scheduler = Annotated[str | None, typer.Option(help="Work on the Dask cluster at this address.")]
@@ -31,6 +35,8 @@ Workers = Annotated[
 
 
 class Result(Protocol):
+    """What a command prints: as text, or as JSON."""
+
     def to_dict(self) -> dict[str, Any]: ...
 
 
@@ -46,15 +52,13 @@ def open_subject(subject: str, param: list[str] | None) -> "Game | Solution":
     return load_solution(subject, progress=True)
 
 
-def solved(
-    opened: "Game | Solution", tol: float | None, max_seconds: float | None, seed: int
-) -> "Solution":
+def solved(opened: "Game | Solution", seed: int, **limits: Any) -> "Solution":
     """Solve a game. A solution is solved further only if a limit asks for that."""
     from bluffsolve import Solution, front
 
-    if isinstance(opened, Solution) and tol is None and max_seconds is None:
+    if isinstance(opened, Solution) and all(limit is None for limit in limits.values()):
         return opened
-    return front.solve(opened, tol=tol, max_seconds=max_seconds, seed=seed, progress=True)
+    return front.solve(opened, seed=seed, progress=True, **limits)
 
 
 def read_pairs(flag: str, typed: list[str] | None, error: type[BluffsolveError]) -> dict[str, Any]:

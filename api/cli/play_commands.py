@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bluffsolve.cli.options import Json, Params, Seed, Subject, open_subject, show
+from bluffsolve.cli.options import Json, MaxIterations, Params, Seed, Subject, open_subject, show
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.text_files import bad_row
+from bluffsolve.games.values import as_path
 
 if TYPE_CHECKING:
-    from bluffsolve.analysis.arena.adviser import Adviser
     from bluffsolve.analysis.arena.logs import Row
+    from bluffsolve.analysis.solving.adviser import Adviser
     from bluffsolve.solver.runtime.budget import Watcher
 
 _BOTS = "equilibrium, honest, random, adaptive, quantal:N or FILE.py:CLASS. The last fills up."
@@ -30,6 +31,7 @@ def match(
     param: Params = None,
     deals: Annotated[int, typer.Option(min=2, help="Each is played from every seat.")] = 100,
     max_seconds: MoveSeconds = 0.1,
+    max_iterations: MaxIterations = None,
     seed: Seed = 0,
     log: LogFile = None,
     as_json: Json = False,
@@ -38,7 +40,7 @@ def match(
     from bluffsolve.analysis.arena.match import play_match
 
     _check_log(log)
-    with _advising(subject, param, max_seconds, seed) as (adviser, watcher):
+    with _advising(subject, param, max_seconds, max_iterations, seed) as (adviser, watcher):
         standings = play_match(adviser, bots, deals, seed, watcher, log is not None)
     show(standings, as_json)
     _save_log(log, standings.rows)
@@ -50,6 +52,7 @@ def play(
     param: Params = None,
     seat: Annotated[int, typer.Option(help="Your seat.")] = 0,
     max_seconds: MoveSeconds = 1.0,
+    max_iterations: MaxIterations = None,
     seed: Annotated[
         int | None, typer.Option(help="Deals the cards. By default, a new one.")
     ] = None,
@@ -61,7 +64,7 @@ def play(
 
     _check_log(log)
     seed = secrets.randbelow(10**6) if seed is None else seed
-    with _advising(subject, param, max_seconds, seed) as (adviser, _):
+    with _advising(subject, param, max_seconds, max_iterations, seed) as (adviser, _):
         adviser.prepare()
     rows = sit_down(adviser, seat, bots or ["equilibrium"], seed)
     _save_log(log, rows)
@@ -76,6 +79,7 @@ def review(
     player: Annotated[str | None, typer.Option(help="Review only this player's moves.")] = None,
     top: Annotated[int, typer.Option(min=0, help="How many decisions to show.")] = 10,
     max_seconds: MoveSeconds = 1.0,
+    max_iterations: MaxIterations = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -83,21 +87,22 @@ def review(
     from bluffsolve.analysis.arena import review as reviewing
     from bluffsolve.analysis.arena.logs import read_log
 
-    moves = read_log(log := log.expanduser(), player)
-    with _advising(subject, param, max_seconds, seed) as (adviser, watcher):
+    moves = read_log(log := as_path(log), player)
+    with _advising(subject, param, max_seconds, max_iterations, seed) as (adviser, watcher):
         found = reviewing.review(adviser, moves, top, watcher, partial(bad_row, log))
     show(found, as_json)
 
 
 @contextmanager
 def _advising(
-    subject: str, param: list[str] | None, max_seconds: float, seed: int
+    subject: str, param: list[str] | None, max_seconds: float, max_iterations: int | None, seed: int
 ) -> "Iterator[tuple[Adviser, Watcher]]":
-    from bluffsolve.analysis.arena.adviser import Adviser
     from bluffsolve.analysis.request import Request
+    from bluffsolve.analysis.solving.adviser import Adviser
     from bluffsolve.progress import watching
 
-    request, opened = Request.read("auto", None, max_seconds, seed), open_subject(subject, param)
+    request = Request.either(max_seconds, max_iterations, seed)
+    opened = open_subject(subject, param)
     with watching(True) as watcher:
         yield Adviser(opened, request, watcher), watcher
 
@@ -106,8 +111,8 @@ def _check_log(log: Path | None) -> None:
     from bluffsolve.analysis.io.archive import check_writable
 
     if log:
-        check_writable(log.expanduser())
-        if log.expanduser().exists():
+        check_writable(as_path(log))
+        if as_path(log).exists():
             raise FileError(f"{log} exists, and a log would replace it. Name a new file.")
 
 
@@ -115,5 +120,5 @@ def _save_log(log: Path | None, rows: "Sequence[Row]") -> None:
     from bluffsolve.analysis.arena.logs import write_log
 
     if log:
-        write_log(log.expanduser(), rows)
+        write_log(as_path(log), rows)
         print(f"Saved the log to {log}.", file=sys.stderr)

@@ -3,11 +3,12 @@
 import random
 from collections.abc import Sequence
 
-from bluffsolve.analysis.arena.adviser import Adviser, advice_at, listed, typed_action
 from bluffsolve.analysis.arena.bots import make_bot
-from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.arena.logs import Row
 from bluffsolve.analysis.arena.scenes import scene
+from bluffsolve.analysis.arena.typed_actions import listed, typed_action
+from bluffsolve.analysis.playouts import play_game
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.analysis.text import amount, escaped, paragraph
 from bluffsolve.games.errors import ParameterError, SituationError
 from bluffsolve.games.protocol import Action, State, span
@@ -40,7 +41,7 @@ class _Person:
             if typed.lower() in ("quit", "q", "exit"):
                 raise EOFError
             if typed.lower() in ("hint", "h", "?"):
-                print(f"\n{advice_at(self._adviser, state)}\n")
+                print(f"\n{self._adviser.advice_at(state)}\n")
                 continue
             try:
                 return actions[typed_action(game, actions, labels, typed)]

@@ -6,10 +6,9 @@ from typing import Any
 import pyspiel
 from open_spiel.python import policy as policies
 
-from bluffsolve.analysis.arena.adviser import Adviser
-from bluffsolve.analysis.opponents.subgames import check_solution
 from bluffsolve.analysis.request import Request
-from bluffsolve.analysis.solution import Profile, Solution
+from bluffsolve.analysis.solution import Profile, Solution, check_solution
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.errors import ParameterError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Game
 from bluffsolve.games.values import integer, read
@@ -17,19 +16,34 @@ from bluffsolve.openspiel.adapter import openspiel_game
 from bluffsolve.openspiel.game import OpenSpielGame, native_state
 from bluffsolve.solver.extensive.size import check_size, measure
 from bluffsolve.solver.extensive.walk import branches
-from bluffsolve.solver.runtime.budget import Watcher
 
 
-def openspiel_policy(solution: Solution, *, max_seconds: float | None = None, seed: int = 0) -> Any:
+def openspiel_policy(
+    solution: Solution,
+    *,
+    max_seconds: float | None = None,
+    max_iterations: int | None = None,
+    seed: int = 0,
+) -> Any:
     """Return a solution as a policy. The keywords are for answers that need a search."""
-    return _Policy(check_solution(solution), Request.read("auto", None, max_seconds, seed))
+    return _Policy(
+        check_solution(solution),
+        Request.read(max_seconds=max_seconds, max_iterations=max_iterations, seed=seed),
+    )
 
 
 def openspiel_bot(
-    solution: Solution, seat: int, *, max_seconds: float | None = None, seed: int = 0
+    solution: Solution,
+    seat: int,
+    *,
+    max_seconds: float | None = None,
+    max_iterations: int | None = None,
+    seed: int = 0,
 ) -> Any:
     """Return a `pyspiel.Bot` that samples a solution's advice for one seat."""
-    policy = openspiel_policy(solution, max_seconds=max_seconds, seed=seed)
+    policy = openspiel_policy(
+        solution, max_seconds=max_seconds, max_iterations=max_iterations, seed=seed
+    )
     return _Bot(policy, read("seat", seat, integer(0, solution.game.players - 1)), seed)
 
 
@@ -39,7 +53,7 @@ class _Policy(policies.Policy):
     def __init__(self, solution: Solution, request: Request) -> None:
         super().__init__(openspiel_game(solution.game), [*range(solution.game.players)])
         self._ours = solution.game
-        self._adviser = Adviser(solution, request, Watcher())
+        self._adviser = Adviser(solution, request)
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
         seat = state.current_player() if player_id is None else player_id

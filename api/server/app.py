@@ -96,13 +96,12 @@ def make_app(offers: Mapping[str, Offer], seed: int | None, hosts: Sequence[str]
     def advice(asked: schemas.Question) -> Any:
         """Say what to play in a situation, as `bluffsolve advise --json` does."""
         offer = offered(asked.game)
-        request = replace(
-            offer.request,
-            max_seconds=asked.max_seconds or offer.request.max_seconds,
-            seed=asked.seed,
-        )
+        request = replace(offer.request, seed=asked.seed)
+        if asked.max_seconds:
+            request = replace(request, max_seconds=asked.max_seconds, max_iterations=None)
+        situation = offer.game.parse(asked.situation, asked.seed)
         with in_turn():
-            return offer.ask(asked.situation, request, asked.bluff_threshold).to_dict()
+            return offer.answer(situation, request, asked.bluff_threshold).to_dict()
 
     @app.post("/api/tables", response_model=schemas.Seat, status_code=201)
     def open_table(asked: schemas.NewTable) -> Any:

@@ -16,6 +16,8 @@ _HEADERS = {
 
 
 class Guard:
+    """Refuses a body that is too large, and adds the page's security headers."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -10,6 +10,8 @@ MAX_NAME = 24
 
 
 class RefusalError(BluffsolveError):
+    """A request that is refused, with its HTTP status."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status

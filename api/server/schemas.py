@@ -9,42 +9,54 @@ from bluffsolve.server.limits import MAX_NAME, MAX_SECONDS
 
 
 class _Request(BaseModel):
+    """A body with no unknown keys."""
+
     model_config = ConfigDict(extra="forbid")
 
 
 class Question(_Request):
-    game: str = Field(description="An id from /api/games.", examples=["bidding_war_battle"])
-    situation: dict[str, Any] = Field(
-        description="The keywords of recommend.", examples=[{"card": 7, "guesses": [13]}]
-    )
+    """A request for advice."""
+
+    game: str = Field(description="An id from /api/games.")
+    situation: dict[str, Any] = Field(description="The keywords of recommend.")
     max_seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
     seed: int = Field(0, ge=0, lt=2**63)
     bluff_threshold: float = Field(BLUFF_THRESHOLD, ge=0, le=1)
 
 
 class NewTable(_Request):
+    """A game, and who is to sit in each seat."""
+
     game: str
     seats: list[Literal["person", "equilibrium", "honest", "random"]]
     name: str = Field("", max_length=MAX_NAME)
 
 
 class Joining(_Request):
+    """A request for the next free seat."""
+
     invite: str
     name: str = Field("", max_length=MAX_NAME)
 
 
 class Moving(_Request):
+    """One move."""
+
     action: int | str
     turn: int = Field(description="That of the view, so that a move is never made twice.")
 
 
 class Seat(BaseModel):
+    """A seat that has been taken."""
+
     table: str
     seat: int
     token: str = Field(description="Send it as a bearer token. It is given out once.")
 
 
 class Offered(BaseModel):
+    """A game that the server offers."""
+
     id: str
     title: str
     game: str
@@ -52,11 +64,24 @@ class Offered(BaseModel):
     players: int
 
 
+class Accuracy(BaseModel):
+    """What is known of an answer's error. A key is null where it does not apply."""
+
+    nash_conv: float | None
+    bounds: tuple[float, float] | None
+    sampling_margin: float | None
+    bias_allowance: float | None
+    gain_found: list[float] | None
+
+
 class Advised(BaseModel):
+    """What to play, as `bluffsolve advise --json` prints it."""
+
     seat: int
     history: str
     quality: Literal["exact", "bounded", "estimated"]
     error: float
+    accuracy: Accuracy
     note: str | None
     basis: str | None
     win_chance: float | None
@@ -67,4 +92,6 @@ class Advised(BaseModel):
 
 
 class Refused(BaseModel):
+    """Why a request was refused."""
+
     detail: str = Field(description="The cause, and the fix.")

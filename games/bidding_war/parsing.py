@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bluffsolve.games import protocol
 from bluffsolve.games.bidding_war.present import Present, read_present
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.situation import (
-    Situation,
+    BattleView,
     check_cards,
     read_battle,
     read_keywords,
@@ -16,14 +15,15 @@ from bluffsolve.games.bidding_war.situation import (
 from bluffsolve.games.bidding_war.standing import Standing, is_match, standing_at
 from bluffsolve.games.bidding_war.state import event
 from bluffsolve.games.errors import SituationError
+from bluffsolve.games.protocol import Situation
 
 
 @dataclass(frozen=True, kw_only=True)
-class BiddingSituation(protocol.Situation):
+class BiddingSituation(Situation):
     """A guess or a bid, and what is known of the game around its battle."""
 
     seat: int
-    battle: Situation
+    battle: BattleView
     present: Present | None = None  # None with battles=1, or in a match that was only summed up
     standing: Standing | None = None  # in a match
     seen: tuple[int, ...] = ()  # in a match; empty with independent draws, where they say nothing

@@ -7,14 +7,16 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from bluffsolve.games.bidding_war.rules import CALL, Rules
-from bluffsolve.games.bidding_war.situation import Situation, check_cards, read_battle, rotated
+from bluffsolve.games.bidding_war.situation import BattleView, check_cards, read_battle, rotated
 from bluffsolve.games.bidding_war.state import Arming, Battle, Dealing, Phase, event, first_state
 from bluffsolve.games.bidding_war.table import Table
 from bluffsolve.games.errors import SituationError, short_repr
 
 
 class Present(NamedTuple):
-    battle: Situation  # as if it were the first: its seat is the place in the guessing order
+    """A decision, with the table at which its battle began."""
+
+    battle: BattleView  # as if it were the first: its seat is the place in the guessing order
     seat: int
     start: Battle  # before its cards are dealt
     war: Arming | None  # in a war: the state before the war cards are drawn
@@ -32,7 +34,7 @@ def read_present(
 
 
 def place_battle(
-    state: Dealing, battle: Situation, earlier: Sequence[str] = (), words: Sequence[str] = ()
+    state: Dealing, battle: BattleView, earlier: Sequence[str] = (), words: Sequence[str] = ()
 ) -> Present:
     """Check a battle against the state in which it began, and the history that led there."""
     first, seat = state.battle.seat_at(0), state.battle.seat_at(battle.seat)

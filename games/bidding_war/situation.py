@@ -30,7 +30,7 @@ _EXAMPLE = "card:7 guess:13 guess:11 shown:7+5 war:4+10 bid:25"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Situation:
+class BattleView:
     """What a seat knows of one battle and its war. Seats count from the first guesser."""
 
     seat: int
@@ -62,7 +62,7 @@ def read_keywords(rules: Rules, keywords: Mapping[str, object]) -> tuple[dict[st
 
 def read_battle(
     rules: Rules, values: Mapping[str, Any], words: Sequence[str], first: int, seat: int | None
-) -> Situation:
+) -> BattleView:
     """Read one battle, in which `first` guesses first. Its cards come in the guessing order."""
     words = [
         "shown:" + "+".join(rotated(word[6:].split("+"), first)) if word[:6] == "shown:" else word
@@ -89,7 +89,7 @@ def rotated(items: Sequence[Any], first: int) -> tuple[Any, ...]:
     return (*items[first:], *items[:first])
 
 
-def _from_history(rules: Rules, words: Sequence[str]) -> Situation:
+def _from_history(rules: Rules, words: Sequence[str]) -> BattleView:
     kinds = [word.partition(":")[0] for word in words]
     if not _FIRST_BATTLE.fullmatch(" ".join(kinds)):
         raise SituationError(
@@ -111,7 +111,7 @@ def _from_history(rules: Rules, words: Sequence[str]) -> Situation:
             f"It is seat {situation.seat}'s turn, which showed {found['shown'][situation.seat]}, "
             f"not {card}. List the shown cards by seat, and give every bid made so far."
         )
-    return Situation(
+    return BattleView(
         seat=situation.seat,
         card=card,
         guesses=situation.guesses,
@@ -128,7 +128,7 @@ def _from_keywords(
     opponent_card: Sequence[int] = (),
     war_cards: tuple[int, ...] = (),
     bids: tuple[int, ...] = (),
-) -> Situation:
+) -> BattleView:
     if card is None:
         raise SituationError(
             f"Say which card you hold, such as card={rules.deck[len(rules.deck) // 2]}, "
@@ -137,7 +137,7 @@ def _from_keywords(
     check_cards(rules, [card, *opponent_card, *war_cards])
     _check_guesses(rules, guesses)
     if not (opponent_card or war_cards or bids or len(guesses) == rules.players):
-        return Situation(seat=len(guesses), card=card, guesses=guesses)
+        return BattleView(seat=len(guesses), card=card, guesses=guesses)
 
     if len(opponent_card) != rules.players - 1:
         raise SituationError(
@@ -162,7 +162,7 @@ def _from_keywords(
         raise SituationError(f"Give your own two war_cards, not {len(war_cards)}.")
     _check_bids(rules, bids)
     seat = fighters[len(bids) % 2]
-    return Situation(
+    return BattleView(
         seat=seat,
         card=card,
         guesses=guesses,

@@ -54,6 +54,13 @@ class Bids:
             for won in self.outcomes
         ]
 
+    def values(self, outcomes: Floats, mixes: list[Floats], side: int) -> Floats:
+        """Return what each of a side's bids is worth against the others' mixes."""
+        against = np.moveaxis(outcomes[self._places], side, -1)
+        for other in mixes[:side] + mixes[side + 1 :]:
+            against = other @ against.reshape(len(other), -1)
+        return against
+
     def solve(self, worths: Floats) -> BidEquilibrium:
         """Solve the bids, given the `Worth` of each outcome."""
         rules, table = self._rules, worths[self._places]

@@ -116,7 +116,7 @@ def _compile(walk: Walk) -> Tree:
             forgetful,
             f"the game lacks perfect recall. The infoset {keys[infoset]!r} also holds the history "
             f"{walk.moves(int(np.argmax(codes == infoset)))}, before which its player saw or did "
-            "something else. Put all that a player has seen and done in the infoset's string.",
+            f"something else. {walk.game.how_to_restore_recall()}",
         )
     form = SequenceForm.build(
         owned=np.searchsorted(seats[order], np.arange(players + 1)).astype(np.uint32),

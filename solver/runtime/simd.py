@@ -31,6 +31,8 @@ def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
 
 
 class _SimdVector(types.Type):
+    """numba's type for one SIMD register's worth of numbers."""
+
     def __init__(self, dtype: Any) -> None:
         super().__init__(name=f"Lanes[{dtype}]")
         self.dtype = dtype
@@ -44,6 +46,8 @@ class _SimdVector(types.Type):
 
 @register_model(_SimdVector)
 class _SimdVectorModel(models.PrimitiveModel):
+    """Tells numba to hold that type as an LLVM vector."""
+
     def __init__(self, manager: Any, lanes: _SimdVector) -> None:
         super().__init__(manager, lanes, lanes.vector)
 

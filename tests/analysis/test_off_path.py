@@ -81,7 +81,7 @@ def check_tree(solution):
     advices, profile = by_history(solution, places)
     assert bs.nash_conv(game, profile) == pytest.approx(solution.nash_conv, abs=1e-9)
     trembling = with_trembles(profile)
-    tree, expected = solution._play.tree, iter(solution._play.answer.expected[game.players :])
+    tree, expected = solution.policy.tree, iter(solution.policy.answer.expected[game.players :])
     fitted = [{} for _ in profile]
     for seat, key, actions in zip(tree.seats, tree.keys, tree.actions, strict=True):
         fitted[seat][key] = {action: next(expected) for action in actions}
@@ -216,11 +216,11 @@ def test_a_battle_that_is_solved_by_its_wars(method, max_bids, monkeypatch):
 @pytest.mark.parametrize("name", ["tree-lp", "tree-cfr", "felix-tree"])
 def test_a_tree_that_an_earlier_release_saved(name):
     solution = bs.load_solution(SAVED / f"v1-{name}.bluff")
-    form, saved = solution._play.tree.form, solution._play.answer
+    form, saved = solution.policy.tree.form, solution.policy.answer
     mended = reply_after_own_deviations(form, saved)
     assert np.array_equal(form.plan(mended.profile), form.plan(saved.profile))
     assert np.array_equal(reply_after_own_deviations(form, mended).profile, mended.profile)
-    decisions = TreeDecisions(solution._play.tree, mended)
+    decisions = TreeDecisions(solution.policy.tree, mended)
     for decision in map(decisions.at, range(len(form.parents))):
         loss = decision.values.max() - decision.values @ decision.probabilities
         assert loss < 1e-6 or solution.method != "lp"

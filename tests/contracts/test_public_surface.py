@@ -28,6 +28,9 @@ SMALL = {
     "cabernet": ({"preset": "tiny", "rounds": 1}, {"removed": 3}),
     "felix": ({"preset": "tiny", "rounds": 1}, {"removed": 4}),
 }
+# Members that the manual leaves to the package's own use.
+INTERNAL = {"policy", "family", "summary", "convergence", "parse", "view", "narrate", "encoding"}
+INTERNAL |= {"read_action", "saved_defaults", "how_to_restore_recall"}
 KEYED_BY_DATA = {"beliefs", "first_guess", "strategy", "mix", "facts"}
 
 
@@ -43,7 +46,7 @@ def arguments(name, function):
 
 
 def members(name, value):
-    for member in set(dir(value)) - set(dir(tuple)):
+    for member in set(dir(value)) - set(dir(tuple)) - INTERNAL:
         if not member.startswith("_"):
             yield f"python {name}.{member}"
             found = getattr(value if inspect.isclass(value) else type(value), member, None)
@@ -133,7 +136,7 @@ def command_line_surface(folder):
 
 def server_surface(folder):
     yield from (f"served game {key}" for key in usual_games())
-    offer = Offer("A battle", bs.load_solution(folder / "bidding_war.bluff"), Request(), 1.0)
+    offer = Offer("A battle", bs.load_solution(folder / "bidding_war.bluff"), Request(), Request())
     client = TestClient(make_app({"battle": offer}, 0, ["*"]))
     described = client.get("/openapi.json").json()
     for path, methods in described["paths"].items():

@@ -5,11 +5,9 @@ import random
 from hypothesis import strategies as st
 
 import bluffsolve as bs
-from bluffsolve.analysis.arena.games import play_game
-from bluffsolve.analysis.families.auction.policy import TrainedPolicy
-from bluffsolve.solver.auction.training import Training, train
-from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.workers import working
+from bluffsolve.analysis.families.auction.method import train_for_advice
+from bluffsolve.analysis.playouts import play_game
+from bluffsolve.analysis.request import Request
 
 SHARED = {
     "players": st.integers(2, 5),
@@ -52,8 +50,5 @@ def moves_of(game, seed):
 
 
 def trained(game, iterations):
-    play = TrainedPolicy(game)
-    play.training = Training.blank(play.spec, 0)
-    with working(Budget(), "") as workers:
-        train(play.spec, play.start, play.training, workers, Budget(max_iterations=iterations))
-    return play
+    request = Request(max_iterations=iterations)
+    return train_for_advice(game, request, request.budget())

@@ -1,6 +1,7 @@
 """What a bid or an offer claims, and how likely that is by the player's own cards alone."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -8,10 +9,15 @@ from math import prod
 
 import numpy as np
 
+from bluffsolve.analysis.accuracy import Accuracy
+from bluffsolve.analysis.advice import Decision
+from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.rules import AuctionRules
 from bluffsolve.games.auction.table import Table
+from bluffsolve.games.auction.view import View
 from bluffsolve.games.protocol import Action
-from bluffsolve.solver.runtime.arrays import Ints
+from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.statistics import loss_margins
 
 MAX_LOTS = 10_000  # past this many possible lots, so many are sampled
 
@@ -43,3 +49,27 @@ def likelihoods(
         return [None if holds is None else float(holds) for holds in held]
     worths = possible_lots(table, seat, offer)
     return [float(np.mean(worths >= bid)) if isinstance(bid, int) else None for bid in actions]
+
+
+def sampled_decision(
+    game: Auction,
+    view: View,
+    values: Floats,
+    lots: Sequence[int],
+    basis: str,
+    margin: float,
+) -> Decision:
+    """Advise the best action, from paired samples of each action's value and of the lot's worth."""
+    actions, means = view.legal_actions(), values.mean(0)
+    return Decision(
+        seat=view.seat,
+        history=view.history,
+        actions=actions,
+        labels=[game.notation.label(view.table, action) for action in actions],
+        probabilities=np.eye(len(actions))[means.argmax()],
+        values=means,
+        likelihoods=likelihoods(view.table, view.seat, view.offer, actions),
+        beliefs={worth: count / len(lots) for worth, count in Counter(lots).most_common()},
+        accuracy=Accuracy(sampling_margin=margin, basis=basis),
+        loss_margins=loss_margins(values),
+    )

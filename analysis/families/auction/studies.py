@@ -99,3 +99,12 @@ def opening_bottles(lab: Lab) -> Iterator[Finding]:
         yield watched.at.finding(
             f"the price of never opening, for seat {seat}", POINTS, price, on.error, on.quality
         )
+
+
+QUESTIONS = {
+    overpaying: "Cabernet and Felix: how often, and by how much, do winners overpay?",
+    defensive_bids: "Cabernet and Felix: how often do bids keep a lot from a rival?",
+    free_passes: "Felix: what changes when passing pays nothing?",
+    claim_rule: "Cabernet: how do the two readings of the claim rule differ?",
+    opening_bottles: "Cabernet: when is opening a bottle right?",
+}

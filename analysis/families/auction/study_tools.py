@@ -7,22 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from bluffsolve.analysis.arena.games import Player, play_game
-from bluffsolve.analysis.families.auction.policy import TrainedPolicy
+from bluffsolve.analysis.families.auction.method import train_for_advice
 from bluffsolve.analysis.families.auction.summary import counts_of
+from bluffsolve.analysis.playouts import Player, play_game
+from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.studies.findings import Finding, Lab, Setting
-from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.table import PASS, Due
 from bluffsolve.games.cabernet.table import CabernetTable
 from bluffsolve.games.felix.table import FelixTable
 from bluffsolve.games.protocol import Action
-from bluffsolve.solver.auction.training import Training, train
-from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import ratio_of
-from bluffsolve.solver.runtime.workers import working
 
 TRAININGS, ITERATIONS = 5, 600
 _GAMES, _SMALL_GAMES = 200, 6000
@@ -44,21 +41,21 @@ class Watched:
         return self.lab.solve(self.game, 0.002 if self.game.players == 2 else 0.01)
 
     def _small(self) -> list[Tally]:
-        play = self.solution()._play
-        assert isinstance(play, TreePolicy)
-        return _self_play(
-            self.game, play.move, 300 if self.lab.quick else _SMALL_GAMES, self.lab.seed
-        )
+        player, games = self.solution().policy.blueprint, 300 if self.lab.quick else _SMALL_GAMES
+        assert player
+        return _self_play(self.game, player, games, self.lab.seed)
 
     def _real(self) -> list[Tally]:
-        found, budget = [], Budget(watcher=self.lab.watcher)
+        found = []
         for seed in range(self.lab.seed * TRAININGS, (self.lab.seed + 1) * TRAININGS):
-            play = TrainedPolicy(self.game)
-            play.training = Training.blank(play.spec, seed)
-            with budget.running(), working(budget, "training") as workers:
-                train(play.spec, play.start, play.training, workers, budget, ITERATIONS)
+            request = Request(max_iterations=ITERATIONS, seed=seed)
+            with (budget := request.budget(self.lab.watcher)).running():
+                player = train_for_advice(self.game, request, budget).blueprint
+            if budget.interrupted:
+                raise KeyboardInterrupt
+            assert player
             found.append(total := Tally())
-            for tally in _self_play(self.game, play.move, _GAMES, seed):
+            for tally in _self_play(self.game, player, _GAMES, seed):
                 total.update(tally)
         return found
 

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from bluffsolve.analysis.accuracy import Chance
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD
-from bluffsolve.analysis.arena.games import Player, play_game
 from bluffsolve.analysis.families.auction.claims import possible_lots
+from bluffsolve.analysis.family import Summary
+from bluffsolve.analysis.playouts import Player, play_game
 from bluffsolve.analysis.text import paragraph, percent, table
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.state import Playing
@@ -31,9 +33,21 @@ _FIGURES = {
 
 
 @dataclass(frozen=True)
-class AuctionSummary:
+class AuctionSummary(Summary):
+    """Figures of self-play, each with its 95% margin."""
+
     games: int
-    figures: dict[str, tuple[float, float] | None]  # each with its 95% margin
+    figures: dict[str, tuple[float, float] | None]
+    advice: str  # on how to get a better solution, if there is a way
+
+    @property
+    def on_bluffing(self) -> str:  # type: ignore[override]
+        if not (found := self.figures["bluff_rate"]):
+            return ""
+        return (
+            f"In this strategy the share of bids that are bluffs is {Chance.around(*found)}. Such "
+            "a bid is more than the lot is at all likely to be worth."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -52,20 +66,20 @@ class AuctionSummary:
                 table((f"In {self.games:,} games of self-play", "", "95% margin"), rows, (0,)),
                 paragraph(
                     f"A bid is a bluff if, by the bidder's own cards, the lot is worth that much "
-                    f"less than {BLUFF_THRESHOLD:.0%} of the time."
+                    f"less than {BLUFF_THRESHOLD:.0%} of the time. {self.advice}".strip()
                 ),
             ]
         )
 
 
-def observe(game: Auction, player: Player) -> AuctionSummary:
+def observe(game: Auction, player: Player, advice: str) -> AuctionSummary:
     rules, rng, tallies = game.rules, random.Random(0), []
     for _ in range(_CARDS_PLAYED // (rules.length * rules.sources)):
         tallies.append(tally := Counter[str]())
         for before, action, after in play_game(game, [player] * rules.players, rng, rng):
             tally.update(counts_of(before, action, after))
     figures = {name: ratio_of(tallies, part, whole) for name, (part, whole, *_) in _FIGURES.items()}
-    return AuctionSummary(len(tallies), figures)
+    return AuctionSummary(len(tallies), figures, advice)
 
 
 def counts_of(before: Playing, action: Action, after: Playing) -> dict[str, int]:

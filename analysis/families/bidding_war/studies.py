@@ -8,21 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bluffsolve.analysis.advice import ActionAdvice
-from bluffsolve.analysis.arena.adviser import Adviser, advice_at
-from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
 from bluffsolve.analysis.opponents.bluffing import bluffing
 from bluffsolve.analysis.opponents.scores import score
 from bluffsolve.analysis.opponents.subgames import subgame_of
+from bluffsolve.analysis.playouts import play_game
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.analysis.studies.findings import PERCENT, Finding, Lab, Setting
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.rules import CALL
 from bluffsolve.games.bidding_war.state import Bidding
 from bluffsolve.games.protocol import Action
 from bluffsolve.solver.runtime.arrays import Floats, Ints
-from bluffsolve.solver.runtime.budget import Watcher
 from bluffsolve.solver.runtime.statistics import ratio_of
 
 CARDS = "cards"
@@ -50,7 +49,9 @@ class _Battle(NamedTuple):
     second: Floats  # (b, g, h)
 
     def bounded(self, label: str, value: float, unit: str = CARDS) -> Finding:
-        return self.at.finding(label, unit, value, self.solution._gap, self.solution.quality)
+        return self.at.finding(
+            label, unit, value, self.solution.accuracy.error, self.solution.quality
+        )
 
     def replies(self, first: Floats) -> Floats:
         return np.asarray(np.einsum("ag,abgh->bgh", first, self.payoffs) + self.barred)
@@ -59,11 +60,11 @@ class _Battle(NamedTuple):
 def _battle(lab: Lab) -> _Battle:
     game = BiddingWar(battles=1, **({"max_bids": 1, "draws": "independent"} if lab.quick else {}))
     solution = lab.solve(game, 0.01)
-    play = solution._play
-    assert isinstance(play, BattlePolicy)
-    guesses, deals = play.guesses, play.guesses.deals
-    payoffs = deals[:, :, None, None] * play.first_guesses().expected
-    first, second = play.answer.guessing
+    policy = solution.policy
+    assert isinstance(policy, BattlePolicy)
+    guesses, deals = policy.guesses, policy.guesses.deals
+    payoffs = deals[:, :, None, None] * policy.guess_policy.expected
+    first, second = policy.answer.guessing
     values = [*game.rules.counts], [*game.rules.guesses]
     barred = np.where(guesses.legal, 0.0, np.inf)
     return _Battle(
@@ -196,12 +197,12 @@ def bluffs(lab: Lab) -> Iterator[Finding]:
 
 
 def _war_bluffs(lab: Lab, battle: _Battle) -> Iterator[Finding]:
-    adviser, rng = Adviser(battle.solution, Request(), Watcher()), random.Random(lab.seed)
+    adviser, rng = Adviser(battle.solution, Request()), random.Random(lab.seed)
     tallies: list[Counter[str]] = []
 
-    def player(state: Any, dice: random.Random) -> Action:
-        advice = advice_at(adviser, state)
-        action = advice.sample(dice)
+    def player(state: Any, player_rng: random.Random) -> Action:
+        advice = adviser.advice_at(state)
+        action = advice.sample(player_rng)
         if isinstance(state, Bidding) and action != CALL:
             held = sum(state.hands[len(state.bids) % 2])
             bluff = any(entry.bluff and entry.action == action for entry in advice.actions)
@@ -257,3 +258,12 @@ def fifteen_on_a_two(lab: Lab) -> Iterator[Finding]:
     yield battle.bounded(
         f"guessing second: the least that 15 costs, after {nearest}", replies[nearest].ev_loss
     )
+
+
+QUESTIONS = {
+    first_guess: "Bidding War: what is guessing first worth?",
+    predictable: "Bidding War: what does a predictable guesser lose?",
+    reading: "Bidding War: how many battles does it take to read one?",
+    bluffs: "Bidding War: does bluffing pay, with which cards, and how often?",
+    fifteen_on_a_two: "Bidding War: is 15 on a 2 ever right?",
+}

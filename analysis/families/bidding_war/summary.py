@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, ActionAdvice, Advice
+from bluffsolve.analysis.family import Summary
 from bluffsolve.analysis.text import amount, paragraph, percent, table
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.rules import closest
@@ -18,13 +19,25 @@ _SHOWN = 0.005
 
 
 @dataclass(frozen=True)
-class BattleSummary:
+class BattleSummary(Summary):
+    """The guesses of the first battle, by card."""
+
+    value_title = "Value of guessing first"
     game: BiddingWar
     advise: Callable[[int, tuple[int, ...]], Advice]  # by card and earlier guesses
     first_guesses: dict[int, float]  # how often each is made
     bluff_rates: list[float]  # by seat
     war_rate: float
     war_bluff_rate: float | None
+
+    @property
+    def on_bluffing(self) -> str:  # type: ignore[override]
+        rate, in_wars = sum(self.bluff_rates) / len(self.bluff_rates), self.war_bluff_rate
+        wars = "" if in_wars is None else f", and {in_wars:.1%} of war bids"
+        return (
+            f"{'Hardly ever' if rate < 0.01 else 'Now and then'}. Here {rate:.1%} of guesses{wars} "
+            "name a sum that your own cards make impossible, or very unlikely."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -91,7 +104,8 @@ def summarise(
         for entry in advise(cards[seat], state.guesses).actions:
             if (reach := chance * entry.probability) < _NEGLIGIBLE:
                 continue
-            bluff_rates[seat] += reach * bool(entry.bluff)
+            if entry.bluff:
+                bluff_rates[seat] += reach
             if seat == 0:
                 first_guesses[entry.action] += reach
             if seat + 1 < game.players:
@@ -106,9 +120,9 @@ def _played(advice: Advice) -> list[ActionAdvice]:
 
 
 def _marked(entry: ActionAdvice) -> str:
-    return entry.label + "*" * bool(entry.bluff)
+    return f"{entry.label}*" if entry.bluff else entry.label
 
 
 def _usual(advice: Advice) -> str:
     likeliest = max(advice.actions, key=lambda entry: entry.probability)
-    return "~" * (likeliest.probability < 1 - _SHOWN) + _marked(likeliest)
+    return f"~{_marked(likeliest)}" if likeliest.probability < 1 - _SHOWN else _marked(likeliest)

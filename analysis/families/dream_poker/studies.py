@@ -7,13 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bluffsolve.analysis.families.dream_poker import study_tools
-from bluffsolve.analysis.families.dream_poker.study_tools import Habit, Hand, Valuer, play_hand
+from bluffsolve.analysis.families.dream_poker.study_tools import Hand, SimpleBot, Valuer, play_hand
 from bluffsolve.analysis.studies.findings import PERCENT, Finding, Lab, Setting
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in, read_cards, set_of
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.payoffs import win_share
-from bluffsolve.solver.dream_poker.evaluation import bias_kept
 from bluffsolve.solver.runtime.arrays import Floats
 
 T = TypeVar("T")
@@ -28,7 +27,7 @@ class _Table:
         short = {"rounds": 1, "vetoes": 0} if "players" in params else {"rounds": 2}
         game = DreamPoker(**params, **({} if real else short))
         self.lab, self.rules, self.at = lab, game.rules, Setting(game, real)
-        self.allowance = Valuer(game.rules, 0).allowance(game.rules.start(self.deal(0)))
+        self.is_exact = Valuer(game.rules, 0).is_exact(game.rules.start(self.deal(0)))
 
     def deal(self, number: int) -> tuple[int, ...]:
         return self.rules.deal(random.Random(f"{self.lab.seed} {number}"))
@@ -50,12 +49,12 @@ class _Table:
 
         return np.array(self.each("valuing deals", deals, passed_round))
 
-    def hands_against(self, habit: Habit, deals: int) -> list[list[Hand]]:
+    def hands_against(self, bot: SimpleBot, deals: int) -> list[list[Hand]]:
         def both_ways(valuer: Valuer, number: int) -> list[Hand]:
             seed = f"{self.lab.seed} {number} deck"
-            return [play_hand(valuer, self.deal(number), {seat: habit}, seed) for seat in range(2)]
+            return [play_hand(valuer, self.deal(number), {seat: bot}, seed) for seat in range(2)]
 
-        return self.each(f"playing against {habit.__name__}", deals, both_ways)
+        return self.each(f"playing against {bot.__name__}", deals, both_ways)
 
 
 def _tables(lab: Lab, **params: Any) -> list[_Table]:
@@ -68,19 +67,17 @@ def _squares(table: _Table) -> Floats:
     def square(valuer: Valuer, number: int) -> float:
         start = [table.rules.start(table.deal(number))]
         first = valuer.values(start)[0, 0]
-        return float(first * (valuer.values(start)[0, 0] if table.allowance else first))
+        return float(first * (first if table.is_exact else valuer.values(start)[0, 0]))
 
     return np.array(table.each("squaring values", 300, square))
 
 
 def _deal_share(table: _Table, label: str) -> Finding:
-    squares = _squares(table)
-    bias = 2 * table.allowance * max(float(squares.mean()), 0.0) ** 0.5
-    return table.at.mean(label, PERCENT, squares, bias)
+    return table.at.mean(label, PERCENT, _squares(table))
 
 
-def _edge(table: _Table, habit: Habit, name: str) -> Finding:
-    pairs = table.hands_against(habit, 100 if table.at.real else 400)
+def _edge(table: _Table, bot: SimpleBot, name: str) -> Finding:
+    pairs = table.hands_against(bot, 100 if table.at.real else 400)
     if table.at.real:
         edges = [-(first.payoffs[0] + second.payoffs[1]) / 2 for first, second in pairs]
     else:
@@ -91,8 +88,8 @@ def _edge(table: _Table, habit: Habit, name: str) -> Finding:
 def skill_and_luck(lab: Lab) -> Iterator[Finding]:
     """The deal's share is the variance of a deal's value over that of the result, with ties taken
     to be rare. Each deal is played from both seats, and neither simple player vetoes. In the real
-    game the advice is an estimate, so best play would win at least as often. In the reduction the
-    exact EV that each move loses is added up."""
+    game deals are valued on samples of the deck, whose bias is unknown. In the reduction the exact
+    EV that each move loses is added up."""
     for table in _tables(lab):
         yield _deal_share(table, "the share of the result that the deal decides")
         yield _edge(table, study_tools.at_random, "random bids")
@@ -110,7 +107,7 @@ def card_matching(lab: Lab) -> Iterator[Finding]:
 def royal_flushes(lab: Lab) -> Iterator[Finding]:
     """The opponent's cards are random: two or three hearts with the rest clubs, or five clubs. The
     holder must bid, and a bid that wins breaks the flush. The real game is valued on samples of the
-    deck, with an allowance for their bias."""
+    deck, whose bias is unknown."""
     matches = {
         "spades against hearts and clubs": ("s", ("hhccc", "hhhcc")),
         "diamonds against clubs": ("d", ("ccccc",)),
@@ -136,20 +133,18 @@ def royal_flushes(lab: Lab) -> Iterator[Finding]:
                 f"the flush wins: {name}",
                 PERCENT,
                 table.each(name, 60, chance),
-                table.allowance / 2,
             )
 
 
 def veto(lab: Lab) -> Iterator[Finding]:
-    """One seat has a veto and the other has none, and each deal is valued from both seats."""
+    """One seat has a veto and the other has none, and each deal is valued from both seats. The
+    real game is valued on samples of the deck, whose bias is unknown."""
     for table in _tables(lab, vetoes=[1, 0]):
-        gains, bias = 50 * table.by_seat(300)[:, 0], 50 * table.allowance * bias_kept(table.rules)
-        yield table.at.mean("what the only veto adds", POINTS, gains, bias)
+        yield table.at.mean("what the only veto adds", POINTS, 50 * table.by_seat(300)[:, 0])
 
 
 def charts(lab: Lab) -> Iterator[Finding]:
-    """Both charts meet the same deals, and are measured as in skill-and-luck. The interval of the
-    difference has no allowance for bias, which is taken to be alike in both."""
+    """Both charts meet the same deals, and are measured as in skill-and-luck."""
     for dream, balanced in zip(_tables(lab), _tables(lab, chart="balanced"), strict=True):
         for table in (dream, balanced):
             yield _deal_share(table, f"{table.rules.chart} chart: the deal's share")
@@ -178,8 +173,8 @@ def more_players(lab: Lab) -> Iterator[Finding]:
     """A stalemate rate is the mean over hands of the share of biddings that nobody wins. A seat's
     edge is its winning chance over an equal share. Seats 0 and 1 form the coalition, and its gain
     is over the same two playing apart. The reduction is one round with no vetoes, in one of its
-    equilibria. The real game rests on playouts by a stand-in for good play, with a wide allowance
-    for their bias."""
+    equilibria. The real game rests on playouts by a stand-in for good play, whose bias is
+    unknown."""
     for seats in (3,) if lab.quick else (3, 4, 5):
         points = 100 * (seats - 1) / seats
         for apart, team in zip(
@@ -192,18 +187,26 @@ def more_players(lab: Lab) -> Iterator[Finding]:
                     _random_stalemates(apart.rules, lab.seed),
                 )
             yield _stalemates(apart)
-            values, bias = points * apart.by_seat(300), points * apart.allowance
+            values = points * apart.by_seat(300)
             for seat in (0, seats - 1) if apart.at.real else ():
                 yield apart.at.mean(
                     f"{seats} players: the edge of seat {seat}",
                     POINTS,
                     values[:, seat],
-                    bias * bias_kept(apart.rules),
                 )
             gains = (points * team.by_seat(300) - values)[:, :2].sum(1)
             yield team.at.mean(
                 f"{seats} players: a coalition of two gains",
                 POINTS,
                 gains,
-                bias * bias_kept(team.rules),
             )
+
+
+QUESTIONS = {
+    skill_and_luck: "Dream poker: is it skill or luck?",
+    card_matching: "Dream poker: how far does plain card matching fall behind?",
+    royal_flushes: "Dream poker: how safe are the two royal flushes?",
+    veto: "Dream poker: what is a veto worth?",
+    charts: "Dream poker: does the balanced chart lower the share of luck?",
+    more_players: "Dream poker: does it work with three to five players?",
+}

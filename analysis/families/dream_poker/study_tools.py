@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bluffsolve.analysis.families.dream_poker.policy import successors
-from bluffsolve.analysis.families.dream_poker.round_game import RoundGame
+from bluffsolve.analysis.families.dream_poker.round_game import acting_seat
+from bluffsolve.analysis.families.dream_poker.stage import Stage, successors
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in
 from bluffsolve.games.dream_poker.position import PASS, REPLACE, Position
 from bluffsolve.games.dream_poker.ranking import strength
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.state import Asking, Bidding, Deciding, Turning, dealt
 from bluffsolve.games.protocol import TERMINAL
-from bluffsolve.solver.dream_poker.evaluation import PLAYOUT_ALLOWANCE, Evaluation, group_allowance
+from bluffsolve.solver.dream_poker.evaluation import Evaluation
 from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
 from bluffsolve.solver.dream_poker.playouts import play_out
 from bluffsolve.solver.dream_poker.two_player import TwoPlayerSolver
@@ -23,7 +23,7 @@ from bluffsolve.solver.runtime.budget import Budget
 
 GROUPS = 4
 _PLAYOUTS = 128
-Habit = Callable[[Deciding, random.Random], str]
+SimpleBot = Callable[[Deciding, random.Random], str]
 
 
 class Valuer:
@@ -37,11 +37,6 @@ class Valuer:
         if self.rules.players > 2:
             return position.rounds_left <= 1
         return position.rounds_left <= (2 if any(position.vetoes) else 3)
-
-    def allowance(self, position: Position) -> float:
-        if self.is_exact(position):
-            return 0.0
-        return group_allowance(GROUPS, [position]) if self.rules.players == 2 else PLAYOUT_ALLOWANCE
 
     def values(self, positions: Sequence[Position], rotations: int = 1) -> Floats:
         """Return each seat's value in positions that share a deck. Each call draws a new sample."""
@@ -61,39 +56,34 @@ class Valuer:
 
 
 class Hand(NamedTuple):
+    """What happened in one hand."""
+
     payoffs: Sequence[float]
-    lost: float  # the EV that the habit's moves gave away
+    lost: float  # the EV that the bot's moves gave away
     biddings: int
     stalemates: int
 
 
-def play_hand(valuer: Valuer, hands: Sequence[int], habits: dict[int, Habit], seed: str) -> Hand:
-    """The seats without a habit play the advice."""
+def play_hand(valuer: Valuer, hands: Sequence[int], bots: dict[int, SimpleBot], seed: str) -> Hand:
+    """The seats without a bot play the advice."""
     state: Any = dealt(valuer.rules, hands)
-    deck, rng, lost, biddings, stalemates = (
-        cards_in(state.position.deck),
-        random.Random(seed),
-        0.0,
-        0,
-        0,
-    )
+    deck, rng = cards_in(state.position.deck), random.Random(seed)
+    lost, biddings, stalemates = 0.0, 0, 0
     rng.shuffle(deck)
     while state.current_player() != TERMINAL:
         if isinstance(state, Turning):
             state = state.child(NAMES[deck.pop()])
-            card = RoundGame(state, Evaluation(np.tile(valuer.values(successors(state), 3), 2)))
-        seat, found = state.current_player(), card.decide(state)
-        if seat in habits:
-            action = habits[seat](state, rng)
+            card = Stage(state, Evaluation(np.tile(valuer.values(successors(state), 3), 2)))
+        seat, found = state.current_player(), card.decide(state, acting_seat(state))
+        if seat in bots:
+            action = bots[seat](state, rng)
             lost += float(found.values.max() - found.values[found.actions.index(action)])
         else:
             [action] = rng.choices(found.actions, found.probabilities.tolist())
         before, state = state, state.child(action)
         if isinstance(before, Bidding) and isinstance(state, Turning):
-            biddings, stalemates = (
-                biddings + 1,
-                stalemates + (state.position.hands == before.position.hands),
-            )
+            biddings += 1
+            stalemates += state.position.hands == before.position.hands
     return Hand(state.returns(), lost, biddings, stalemates)
 
 

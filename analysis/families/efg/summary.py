@@ -1,20 +1,21 @@
 """A small payoff matrix as it was read, with both players' strategies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bluffsolve.analysis.family import Summary
+from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.text import WIDTH, paragraph, percent, plain, table
 from bluffsolve.games.efg.game import EfgGame
 from bluffsolve.games.efg.strategic import StrategicForm, strategic_form
-from bluffsolve.games.protocol import Action, Game
+from bluffsolve.games.protocol import Game
 
 MAX_ROWS, MAX_COLUMNS = 30, 12
-Profile = Sequence[Mapping[str, Mapping[Action, float]]]
 
 
 @dataclass(frozen=True)
-class MatrixSummary:
+class MatrixSummary(Summary):
     """A two-player table, each seat's probabilities, and the notes on how the file was read."""
 
     form: StrategicForm
@@ -24,11 +25,13 @@ class MatrixSummary:
     def to_dict(self) -> dict[str, Any]:
         rows, columns = self.form.actions
         return {
-            "rows": rows,
-            "columns": columns,
-            "payoffs": (self.form.payoffs + 0.0).tolist(),
-            "strategies": self.strategies,
-            "notes": [*self.notes],
+            "matrix": {
+                "rows": rows,
+                "columns": columns,
+                "payoffs": (self.form.payoffs + 0.0).tolist(),
+                "strategies": self.strategies,
+                "notes": [*self.notes],
+            }
         }
 
     def __str__(self) -> str:
@@ -62,9 +65,11 @@ def small_matrix(game: Game) -> StrategicForm | None:
     return None
 
 
-def matrix_summary(game: Game, profile: Profile) -> MatrixSummary | None:
+def matrix_summary(solution: Solution) -> MatrixSummary | None:
+    game = solution.game
     if not isinstance(game, EfgGame) or not (form := small_matrix(game)):
         return None
+    profile = solution.profile()
     strategies = [
         [profile[seat][history][action] for action in form.actions[seat]]
         for seat, history in enumerate(form.histories)

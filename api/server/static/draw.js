@@ -36,7 +36,7 @@ export function hint(advice) {
 }
 
 export function review({ moves, ev_loss: lost, decisions }) {
-  const costly = decisions.filter((entry) => entry.ev_loss > 0.005);
+  const costly = decisions.filter((entry) => entry.ev_loss > Math.max(entry.ev_loss_margin, 0.005));
   const rows = costly.map((entry) => [entry.line, entry.action, entry.best, entry.ev_loss.toFixed(2)]);
   const qualities = [...new Set(decisions.map((entry) => entry.quality))].join(" or ");
   return [

@@ -39,10 +39,16 @@ def test_paired_deals_cancel_the_luck_of_the_cards(run, tmp_path):
         "    def act(self, *_): return 'fold'\n"
     )
     bots = json.loads(run(f"match {KUHN} bot.py:Bets bot.py:Bets --json")[1])["bots"]
-    assert [(bot["payoff"], bot["error"]) for bot in bots] == [(0, 0), (0, 0)]
+    assert [bot["payoff"] for bot in bots] == [0, 0]
     assert "must return one of the actions" in run(f"match {KUHN} bot.py:Wrong")[2]
     assert "no class 'Nope'" in run(f"match {KUHN} bot.py:Nope")[2]
     assert "Did you mean 'honest'" in run(f"match {KUHN} honset")[2]
+
+
+def test_a_match_of_three_deals_says_that_it_knows_too_little(run):
+    line = "match dream_poker -p rounds=1 random random --deals 3"
+    assert min(bot["error"] for bot in json.loads(run(f"{line} --json")[1])["bots"]) > 1
+    assert "too few to tell" in run(line)[1]
 
 
 def test_the_honest_bot_never_bluffs(run, tmp_path):
@@ -67,7 +73,9 @@ def test_the_honest_bot_never_bluffs(run, tmp_path):
     ],
 )
 def test_a_review_of_a_match_finds_the_random_bots_mistakes(run, game, log):
-    assert run(f"match {game} equilibrium random --deals 8 --max-seconds 5 --log {log}")[0] == 0
+    assert (
+        run(f"match {game} equilibrium random --deals 8 --max-iterations 2000 --log {log}")[0] == 0
+    )
     good, bad = (
         json.loads(run(f"review {game} {log} --player {name} --json")[1])
         for name in ("equilibrium", "Random")

@@ -156,7 +156,7 @@ def test_a_users_text_stays_text(nasty, tmp_path):
         ("export felix --out x.efg", "too large"),
         ("export felix --out x.graphml", "smaller depth"),
         ("export felix --out x.efg --step 0.5", "Leave them out"),
-        ("export felix --out x.json --max-seconds 0.01", "no table to list"),
+        ("export felix --out x.json --max-iterations 1", "no table to list"),
         ("export openspiel:kuhn_poker --out x.csv --step 0.3", "does not divide 1"),
         ("export x.csv --out x.csv", "being read"),
     ],

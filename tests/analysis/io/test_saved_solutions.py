@@ -61,9 +61,9 @@ def test_a_game_of_ones_own_is_passed_in(tmp_path):
     assert bs.load_solution(path, game=game).profile()[0][""]["r0"] == pytest.approx(4 / 7)
     with pytest.raises(bs.BluffsolveError, match="game="):
         bs.load_solution(path)
-    with pytest.raises(bs.BluffsolveError, match="other rules"):
+    with pytest.raises(bs.BluffsolveError, match="does not fit"):
         bs.load_solution(path, game=matrix([[5, 2, 0], [-1, 3, 0]]))
-    with pytest.raises(bs.BluffsolveError, match="other rules"):
+    with pytest.raises(bs.BluffsolveError, match="does not fit"):
         bs.load_solution(path, game=matrix([[5, 2], [-1, 9]]))
     with pytest.raises(bs.BluffsolveError, match="solves 'toy'"):
         bs.load_solution(path, game=bidding_war())
@@ -85,7 +85,7 @@ def test_a_released_poker_file_opens_whole():
 
 def test_a_released_match_opens_whole():
     solution = bs.load_solution(SAVED / "v1-match.bluff")
-    assert solution.value == pytest.approx(bs.solve(solution, max_seconds=0.5).value, abs=1e-6)
+    assert solution.value == pytest.approx(bs.solve(solution, max_iterations=4).value, abs=1e-6)
     assert solution.recommend(card=2, seen=[1, 3], score=[2, 0], seat=1).quality == "estimated"
 
 
@@ -93,12 +93,12 @@ def test_a_released_match_opens_whole():
 def test_a_released_training_still_plays_as_it_did(name):
     """Its tables mean something only under the abstraction that they were trained in."""
     solution = bs.load_solution(SAVED / f"{name}.bluff")
-    play, rng = solution._play, np.random.default_rng(0)
+    play, rng = solution.policy, np.random.default_rng(0)
     value = self_play(
         play.spec, play.start, play.training.average, *shuffled(play.spec, 10**5, rng)
     )
     assert value == pytest.approx(solution.value, abs=2 * solution.error)
-    assert bs.solve(solution, max_seconds=0.01)._play.training.games > play.training.games
+    assert bs.solve(solution, max_iterations=1).policy.training.games > play.training.games
 
 
 @pytest.mark.parametrize(
@@ -176,6 +176,45 @@ def test_arrays_that_do_not_fit_never_reach_a_kernel(tmp_path, member, change):
         bs.load_solution(rewritten(SAVED / "v1-battle-grown.bluff", tmp_path / "bad", edit))
 
 
+@pytest.mark.parametrize("name", [path.stem for path in sorted(SAVED.glob("*.bluff"))])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"value": [float("nan")] * 2},
+        {"value": "0"},
+        {"bounds": [0.25, 0.25]},
+        {"bounds": [1, -1]},
+        {"nash_conv": -1},
+        {"nash_conv": 0.125},
+        {"seconds": float("inf")},
+        {"strategy": {"kind": "none"}},
+        {"params": 3},
+        {"trace": [[1]]},
+    ],
+    ids=str,
+)
+def test_an_edited_header_is_refused(tmp_path, name, change):
+    def edit(member, content):
+        return json.dumps(json.loads(content) | change) if member == "header.json" else content
+
+    if name == "v1-matrix" and "params" in change:
+        change = {"rules_version": None}  # its game is in an array, and needs no parameters
+    with pytest.raises(bs.BluffsolveError, match=r"damaged|does not fit|Upgrade"):
+        bs.load_solution(rewritten(SAVED / f"{name}.bluff", tmp_path / "edited", edit))
+
+
+def test_a_war_that_claims_too_much_is_refused(tmp_path):
+    def edit(member, content):
+        if member != "header.json":
+            return content
+        header = json.loads(content)
+        header["strategy"]["plans"][0]["guarantee"] += 0.01
+        return json.dumps(header)
+
+    with pytest.raises(bs.BluffsolveError, match="damaged"):
+        bs.load_solution(rewritten(SAVED / "v1-match.bluff", tmp_path / "edited", edit))
+
+
 def test_a_failed_save_leaves_the_good_file(kuhn, tmp_path, monkeypatch):
     solution, path = bs.solve(kuhn), tmp_path / "good.bluff"
     solution.save(path)
@@ -213,4 +252,4 @@ def test_a_released_matrix_solution_has_its_game_and_its_curve():
     solution = bs.load_solution(SAVED / "v1-matrix.bluff")
     assert solution.value[0] == pytest.approx(1 / 7, abs=1e-3)
     assert solution.game.payoff_range == (-3, 3)
-    assert solution._trace[-1][1] <= 1e-3
+    assert solution.convergence[-1][1] <= 1e-3

@@ -2,17 +2,14 @@
 
 import json
 import random
-from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pytest
-from support.auctions import trained
 from support.toys import HANDS, bidding_war, evenly, poker
 
 import bluffsolve as bs
-from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.families.auction.reply import _way_to
-from bluffsolve.analysis.opponents import sampled
+from bluffsolve.analysis.playouts import play_game
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.solver.auction.search import possible_deals
 
@@ -26,43 +23,27 @@ def first_action(seat, history, actions):
 
 @pytest.fixture(scope="module")
 def real_poker():
-    return bs.solve(poker(rounds=2), max_seconds=0.3)
+    return bs.solve(poker(rounds=2), max_iterations=200)
 
 
 @pytest.fixture(scope="module")
 def felix():
-    """With a training of fixed length, so that it is the same on any machine."""
-    game = bs.load_game("felix", players=3, rounds=3)
-    return replace(bs.solve(game, max_seconds=0.01), _play=trained(game, 100))
+    return bs.solve(bs.load_game("felix", players=3, rounds=3), max_iterations=100)
 
 
-@pytest.fixture
-def games(monkeypatch):
-    """Sample so many games, however fast the machine is, and a hundredth of them for the leaks."""
-
-    def fix(count):
-        def repeat(request, share, game):
-            return np.array([game(f"0 {n}") for n in range(count if share > 0.5 else count // 100)])
-
-        monkeypatch.setattr(sampled, "repeat", repeat)
-
-    return fix
-
-
-def test_sampled_poker_scores_agree_with_the_tree(games):
-    games(100)
+def test_sampled_poker_scores_agree_with_the_tree():
     solution = bs.solve(poker(**SMALL))
-    exact, found = (bs.score(solution, evenly, 0, max_seconds=s) for s in (None, 2))
+    exact, found = (bs.score(solution, evenly, 0, max_iterations=n) for n in (None, 100))
     assert (exact.quality, found.quality) == ("exact", "estimated")
     assert found.error < exact.loss / 2
     assert found.loss == pytest.approx(exact.loss, abs=2 * found.error)
     assert found.exploitability == pytest.approx(exact.exploitability, abs=2 * found.error)
-    both = bs.payoffs(solution, evenly, first_action, max_seconds=1)
+    both = bs.payoffs(solution, evenly, first_action, max_iterations=100)
     assert both == pytest.approx(bs.payoffs(solution, evenly, first_action), abs=2 * both.error)
 
 
 def test_one_turned_card_of_the_real_game():
-    solution = bs.solve(poker(hands=HANDS), "estimate", max_seconds=0.1)
+    solution = bs.solve(poker(hands=HANDS), "estimate", max_iterations=2)
     at = LAST | {"rounds_left": 2, "vetoes": 0}
     advice, found = solution.recommend(**at), bs.score(solution, evenly, 0, at=at)
     assert found.quality == "exact"
@@ -76,7 +57,7 @@ def test_one_turned_card_of_the_real_game():
 
 
 def test_a_lock_on_poker_without_a_tree(real_poker):
-    locked = bs.solve(bs.lock(real_poker, evenly, 1), max_seconds=2)
+    locked = bs.solve(bs.lock(real_poker, evenly, 1), max_iterations=30)
     assert locked.value[0] > real_poker.value[0] + 0.05
     assert locked.quality == "estimated"
     with pytest.raises(bs.BluffsolveError, match="is locked"):
@@ -100,14 +81,12 @@ def test_a_later_battle_of_a_match():
     assert bs.score(solution, {"card:*": 11}, 0, at=at).exploitability > 0.01
 
 
-def test_whole_battles_ask_a_strategy_about_its_wars(real_battle, games):
-    games(3000)
-
+def test_whole_battles_ask_a_strategy_about_its_wars(real_battle):
     def reckless(seat, history, actions):
         return actions[-1] if "war:" in history else None
 
     assert bs.score(real_battle, reckless, 0).loss == pytest.approx(0)
-    found = bs.score(real_battle, reckless, 0, max_seconds=3)
+    found = bs.score(real_battle, reckless, 0, max_iterations=1000)
     assert found.loss > found.error
     assert "war:" in found.leaks[0][0]
 
@@ -126,9 +105,8 @@ def test_a_deal_that_fits_a_view_gives_that_view(name):
             assert found.information_state_string(seat) == history
 
 
-def test_a_trained_auction_scores_and_answers_a_strategy(felix, games):
-    games(300)
-    found = bs.score(felix, evenly, 0, max_seconds=1.5)
+def test_a_trained_auction_scores_and_answers_a_strategy(felix):
+    found = bs.score(felix, evenly, 0, max_iterations=100)
     assert found.loss > found.error
     assert found.leaks
 
@@ -141,21 +119,33 @@ def test_a_trained_auction_scores_and_answers_a_strategy(felix, games):
         return actions[1] if "offer:15" in history and len(actions) > 1 else "pass"
 
     seen = "hand:-8,-5,0,3,5,8,11,15,big_dog offer:0 show:3 bid:1"
-    beliefs = bs.recommend(bs.lock(felix, tells), history=seen, seat=1, max_seconds=2).beliefs
+    beliefs = bs.recommend(bs.lock(felix, tells), history=seen, seat=1, max_iterations=600).beliefs
     assert beliefs.get(3 + 15 - 8, 0) + beliefs.get(3 + 15 - 5, 0) > 0.9
 
 
+LOWEST = (
+    "class Bot:\n"
+    "    def __init__(self, game): pass\n"
+    "    def act(self, seat, history, actions, rng):\n"
+    "        return actions[{place}] if len(actions) != 3 or 'pass' not in actions else 'pass'\n"
+)
+
+
 @pytest.mark.parametrize(
-    "game",
+    ("game", "place", "deals"),
     [
-        "dream_poker -p rounds=2 -p hands='As Ks Qs Th Td/2c 2d 7h 8h Kd'",
-        "felix.bluff",
-        "openspiel:kuhn_poker(players=3)",
+        ("openspiel:kuhn_poker(players=3)", -1, 600),
+        ("openspiel:leduc_poker", -1, 300),
+        ("dream_poker -p rounds=1 -p vetoes=0", -1, 150),
     ],
 )
-def test_the_adaptive_bot_plays_every_kind_of_game(run, felix, game):
-    felix.save("felix.bluff")
-    deals = 300 if "kuhn" in game else 8
-    code, out, _ = run(f"match {game} adaptive random --deals {deals} --max-seconds 0.02 --json")
-    assert code == 0
-    assert json.loads(out)["bots"][0]["payoff"] > 0
+def test_the_adaptive_bot_wins_more_than_the_advice_from_a_rival_with_a_habit(
+    run, game, place, deals
+):
+    Path("bot.py").write_text(LOWEST.format(place=place))
+    assert run(f"solve {game} --max-iterations 300 --out it.bluff")[0] == 0
+    adaptive, advice = (
+        json.loads(run(f"match it.bluff {bot} bot.py:Bot --deals {deals} --json")[1])["bots"][0]
+        for bot in ("adaptive", "equilibrium")
+    )
+    assert adaptive["payoff"] > advice["payoff"] + advice["error"]

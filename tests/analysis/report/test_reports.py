@@ -77,6 +77,6 @@ def test_a_small_game_is_there_whole(run):
 )
 @pytest.mark.usefixtures("few_habits")
 def test_every_kind_of_solution_has_a_report(game, tmp_path):
-    bs.report(bs.solve(game, max_seconds=0.5), tmp_path / "x.html", max_seconds=0.2)
+    bs.report(bs.solve(game, max_iterations=2), tmp_path / "x.html", max_iterations=2)
     assert any("paid" in node for node in lines_of(tmp_path / "x.html")["nodes"])
     assert (tmp_path / "x.html").read_text("utf-8").count("<svg") >= 4

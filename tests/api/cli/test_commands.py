@@ -23,18 +23,18 @@ def test_dream_poker(run):
     advice = json.loads(run(f"advise dream_poker {hands} -s turned=KH -s rounds_left=2 --json")[1])
     assert (advice["quality"], 0 < advice["win_chance"] < 1) == ("exact", True)
     assert [e["action"] for e in advice["follow_up"]["actions"]] == ["As", "Ks", "Qs", "Th", "Td"]
-    assert "seed 4 dealt" in run("advise dream_poker --seed 4 --max-seconds 0.1")[1]
-    value = json.loads(run("solve dream_poker --max-seconds 0.1 --json")[1])
+    assert "seed 4 dealt" in run("advise dream_poker --seed 4 --max-iterations 2")[1]
+    value = json.loads(run("solve dream_poker --max-iterations 2 --json")[1])
     assert (value["quality"], value["nash_conv"], value["bounds"]) == ("estimated", None, None)
     assert "over random deals" in run("solve dream_poker --dry-run")[1]
 
 
 @pytest.mark.parametrize("game", ["cabernet", "felix"])
 def test_an_auction(run, game):
-    solved = json.loads(run(f"solve {game} --max-seconds 0.1 --checkpoint a.bluff --json")[1])
+    solved = json.loads(run(f"solve {game} --max-iterations 2 --checkpoint a.bluff --json")[1])
     assert (solved["quality"], 0 < solved["habits"]["overpay_rate"] < 1) == ("estimated", True)
     said = "-s offer=3 -s bids=2 -s " + ("shown=5" if game == "felix" else "backs=0-6,1-3,1-3")
-    advice = json.loads(run(f"advise a.bluff {said} --max-seconds 0.05 --json")[1])
+    advice = json.loads(run(f"advise a.bluff {said} --max-iterations 2 --json")[1])
     assert [entry["action"] for entry in advice["actions"]] == ["pass", *range(3, 16)]
     assert (advice["seat"], sum(advice["beliefs"].values())) == (1, pytest.approx(1))
 
@@ -106,6 +106,7 @@ def test_a_mistake_gets_one_line_and_spares_the_file(run, tmp_path, line, words)
         ("solve bidding_war -p battles=1 --out my.toml", "game file"),
         ("advise bidding_war -p battles=1 -s card=12", "no card 12"),
         ("advise bidding_war -p battles=1 -s card=7 -s seed=1", "Unknown situation keyword"),
+        ("advise ~nobody-at-all/a.bluff", "Cannot read ~nobody-at-all"),
         ("advise openspiel:kuhn_poker -s history=3", "No decision"),
     ],
 )

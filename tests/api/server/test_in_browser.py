@@ -30,7 +30,7 @@ def address(tmp_path_factory):
     }
     for name, text in games.items():
         (folder / f"{name}.toml").write_text(text)
-    limits = "--seed", 1, "--solve-seconds", 0.3, "--max-seconds", 0.02
+    limits = "--seed", 1, "--max-iterations", 2
     with serving(*folder.iterdir(), *limits) as found:
         yield found
 
@@ -98,7 +98,7 @@ def test_a_game_against_bots_on_a_phone(browser, address, tmp_path, game):
 
 def test_a_report_is_clicked_through_with_no_network(browser, tmp_path):
     solution = bs.solve(bidding_war(battles=1, max_bids=1, draws="independent"))
-    bs.report(solution, tmp_path / "report.html", max_seconds=0.3)
+    bs.report(solution, tmp_path / "report.html", max_iterations=30)
     with visiting(browser, viewport={"width": 1200, "height": 800}) as page:
         asked = []
         page.on("request", lambda request: asked.append(request.url))

@@ -13,8 +13,8 @@ from support.paths import ROOT
 from support.toys import bidding_war
 
 import bluffsolve as bs
-from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.families.auction.reply import _way_to
+from bluffsolve.analysis.playouts import play_game
 from bluffsolve.analysis.request import Request
 from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.bidding_war.state import Bidding, Guessing
@@ -29,7 +29,10 @@ BATTLE = bidding_war(battles=1, max_bids=1, draws="independent")
 @pytest.fixture
 def client():
     games = usual_games() | {"bidding_war_battle": ("A small battle", BATTLE)}
-    offers = {key: Offer(*made, Request(max_seconds=0.02), 0.3) for key, made in games.items()}
+    offers = {
+        key: Offer(*made, Request(max_iterations=2), Request(max_iterations=2))
+        for key, made in games.items()
+    }
     with TestClient(make_app(offers, None, ["testserver"])) as found:
         yield found
 
@@ -45,7 +48,7 @@ def test_the_manuals_question_gets_the_librarys_advice(client):
     found = client.post(path, json=json.loads(body)).json()
     assert (
         found
-        == bs.solve(BATTLE, max_seconds=0.3).recommend(**json.loads(body)["situation"]).to_dict()
+        == bs.solve(BATTLE, max_iterations=2).recommend(**json.loads(body)["situation"]).to_dict()
     )
     described = client.get("/openapi.json").json()
     assert set(described["components"]["schemas"]["Advised"]["properties"]) == set(found)

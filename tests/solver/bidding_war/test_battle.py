@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.toys import bidding_war, histories
 
 import bluffsolve as bs
-from bluffsolve.analysis import routing
+from bluffsolve.analysis.families.bidding_war import methods
 from bluffsolve.games.bidding_war.state import Arming
 from bluffsolve.solver.bidding_war import growth
 from bluffsolve.solver.bidding_war.bid_tree import BidTree, full_tree
@@ -135,7 +135,7 @@ def test_subgames_give_the_generic_value(params, stake):
 @pytest.mark.parametrize("method", ["cfr+", "dcfr", "lp"])
 @pytest.mark.parametrize("max_bids", [3, None])
 def test_the_generic_best_response_confirms_what_is_advised(method, max_bids, monkeypatch):
-    monkeypatch.setattr(routing, "TREE_FOR_A_BATTLE", 0)
+    monkeypatch.setattr(methods, "MAX_TREE", 0)
     game = bidding_war(deck=[1, 1, 1, 3, 3, 3, 3], battles=1, max_bids=max_bids)
     solution = bs.solve(game, method, tol=0.01)
     assert solution.converged
@@ -184,7 +184,7 @@ def test_the_real_battle(real_battle):
     assert 0 < high - low == real_battle.nash_conv <= 0.03
     assert (real_battle.quality, real_battle.converged) == ("bounded", True)
     # Bidding 4 hands the opening over, so no war is worth less than 0 to its opener.
-    plans = real_battle._play.answer.plans
+    plans = real_battle.policy.answer.plans
     assert len(plans) == 2 * 53
     assert all(plan.security_level <= 0 for (_, owner), plan in plans.items() if owner == 1)
     # A short run's interval and a long one's hold the same value.

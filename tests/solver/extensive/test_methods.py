@@ -9,8 +9,8 @@ from support.random_trees import best_value
 from support.toys import Toy, bidding_war, matrix, move, pay
 
 import bluffsolve as bs
-from bluffsolve.analysis import solving
 from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.solving import solve as solving
 from bluffsolve.solver.extensive import lp
 from bluffsolve.solver.extensive.cfr import Cfr
 from bluffsolve.solver.extensive.correlated import measure_play
@@ -156,7 +156,7 @@ class CtrlC(Watcher):
     ],
 )
 def test_ctrl_c_returns_the_best_so_far(name, params, method, stage):
-    game, request = bs.load_game(name, **params), Request.read(method, 0, None, 0)
+    game, request = bs.load_game(name, **params), Request.read(method, tol=0)
     solution = solving.solve(game, request, CtrlC(stage))
     assert (solution.converged, solution.quality) == (False, "bounded")
     assert solution.bounds[0] < solution.bounds[1]

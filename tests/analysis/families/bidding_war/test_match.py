@@ -17,7 +17,7 @@ SMALL = {"deck": [1, 3], "draws": "independent", "max_bids": 1}
 
 @pytest.fixture(scope="module")
 def short_game():
-    return bs.solve(bidding_war(stack=5, max_bids=1), max_seconds=4)
+    return bs.solve(bidding_war(stack=5, max_bids=1), max_iterations=20)
 
 
 @given(
@@ -90,21 +90,21 @@ def test_the_real_deck_is_an_estimate_that_counts_cards(short_game):
     assert {entry.action: entry.likelihood for entry in war.actions}[8] == pytest.approx(1)
 
 
-def test_more_time_solves_the_war_for_the_cards_that_remain():
-    solution = bs.solve(bidding_war(stack=10, max_bids=2), max_seconds=1)
+def test_more_work_solves_the_war_for_the_cards_that_remain():
+    solution = bs.solve(bidding_war(stack=10, max_bids=2), max_iterations=4)
     said = {"card": 7, "seen": [10] * 12, "opponent_card": 5, "war_cards": [10, 4]}
-    lent, solved = (solution.recommend(**said, max_seconds=limit) for limit in (0.5, 2))
+    lent, solved = (solution.recommend(**said, max_iterations=limit) for limit in (5, 20))
     assert ("war valued" in lent.basis, "war solved" in solved.basis) == (True, True)
     assert solved.error < lent.error
 
 
 def test_the_last_card_is_known_and_the_battle_before_sees_that():
     deck = [1, 2, 4, 6, 9, 10]
-    solution = bs.solve(bidding_war(deck=deck, max_bids=1), "estimate", max_seconds=1)
+    solution = bs.solve(bidding_war(deck=deck, max_bids=1), "estimate", max_iterations=4)
     last = solution.recommend(card=9, seen=[1, 2, 4, 6], score=[2, 2])
     assert max(entry.ev for entry in last.actions) == pytest.approx(2)
     assert last.beliefs == {10: 1}
-    before = bs.recommend(solution, card=9, seen=[1, 2], score=[2, 0], seat=1, max_seconds=10)
+    before = bs.recommend(solution, card=9, seen=[1, 2], score=[2, 0], seat=1, max_iterations=100)
     assert "every battle" in before.basis
 
 

@@ -6,29 +6,32 @@ import pytest
 from support.toys import bidding_war
 
 import bluffsolve as bs
-from bluffsolve.analysis.arena.games import play_game
 from bluffsolve.analysis.families.bidding_war.present_policy import PresentBattlePolicy
+from bluffsolve.analysis.playouts import play_game
 from bluffsolve.analysis.request import Request
 from bluffsolve.solver.extensive.tree import compile_game
 
 
 def test_the_stated_nash_conv_of_three_players_is_that_of_the_tree():
     game = bidding_war(deck=[1, 1, 3] * 3, players=3, battles=1, max_bids=1)
-    play, tree, profile = PresentBattlePolicy(game.rules), compile_game(game), [{}, {}, {}]
-    claimed = play.decide({"card": 1}, Request(max_seconds=1)).error
+    policy, tree, profile = PresentBattlePolicy(game), compile_game(game), [{}, {}, {}]
+    request = Request(max_iterations=400)
+    claimed = policy.decide_at(0, "card:1", request).accuracy
     for seat, key in zip(tree.seats.tolist(), tree.keys, strict=True):
-        found = play.decide({"history": key, "seat": seat}, Request(max_seconds=0.05))
+        found = policy.decide_at(seat, key, request)
         profile[seat][key] = dict(zip(found.actions, found.probabilities.tolist(), strict=True))
     measured = bs.nash_conv(game, profile)
     uniform = [{key: dict.fromkeys(mix, 1 / len(mix)) for key, mix in s.items()} for s in profile]
     assert measured < bs.nash_conv(game, uniform) / 15
-    assert measured == pytest.approx(claimed, abs=0.25)
+    print(measured, claimed)
+    assert measured == pytest.approx(claimed.remainder, abs=2 * claimed.sampling_margin)
+    assert 2 * claimed.sampling_margin < measured
 
 
 @pytest.mark.parametrize("players", [3, 6])
 def test_the_last_guesser_of_a_real_crowd_takes_the_best_gap(players):
     guesses = list(range(players, 3 * players - 2, 2))  # all far too low
-    advice = bs.recommend(bidding_war(players=players), card=10, guesses=guesses, max_seconds=1)
+    advice = bs.recommend(bidding_war(players=players), card=10, guesses=guesses, max_iterations=20)
     best = max(advice.actions, key=lambda entry: entry.probability)
     assert (advice.quality, advice.seat, best.action > guesses[-1]) == (
         "estimated",
@@ -66,13 +69,13 @@ def test_the_continuous_game_counts_the_cards_that_come_round():
         "card:1 guess:4 guess:9 shown:1+2 card:3 guess:12 guess:4 shown:3+8 "
         "card:7 guess:15 guess:10 shown:7+9 card:2 guess:5"
     )
-    advice = bs.recommend(game, history=history, max_seconds=1)
+    advice = bs.recommend(game, history=history, max_iterations=20)
     assert set(advice.beliefs) <= {3, 8}
     assert "Later battles are left out" in advice.note
 
 
 def test_a_war_of_a_crowd_is_a_two_player_war():
-    said = {"card": 7, "war_cards": [10, 10], "bids": [39], "max_seconds": 1}
+    said = {"card": 7, "war_cards": [10, 10], "bids": [39], "max_iterations": 5}
     crowd = bidding_war(players=3, battles=1)
     advice = bs.recommend(crowd, guesses=[3, 14, 16], opponent_card=[3, 5], **said)
     assert advice.seat == 2
@@ -82,6 +85,6 @@ def test_a_war_of_a_crowd_is_a_two_player_war():
 
 def test_the_end_of_a_match_from_a_deck_is_an_equilibrium_of_the_tree():
     game = bidding_war(deck=[1, 1, 1, 1, 1, 3], max_bids=1)
-    solution = bs.solve(game, "estimate", max_seconds=1)
-    assert solution.recommend(card=1, max_seconds=20).quality == "exact"
+    solution = bs.solve(game, "estimate", max_iterations=20)
+    assert solution.recommend(card=1, max_iterations=20).quality == "exact"
     assert bs.nash_conv(game, solution.profile()) == pytest.approx(0, abs=1e-7)

@@ -1,0 +1,72 @@
+"""What Cabernet and Felix add to the generic code."""
+
+import random
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from bluffsolve.analysis.families.auction.method import TrainingMethod, train_for_advice
+from bluffsolve.analysis.families.auction.summary import AuctionSummary, observe
+from bluffsolve.analysis.family import Advise, Family, Panel, Shortcut, menu_by_players
+from bluffsolve.analysis.method import Plan, Task
+from bluffsolve.analysis.playouts import infoset_of, past_chance
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.tree.method import LP_IF_TIGHT, TreeMethod
+from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.auction.table import Due
+from bluffsolve.games.protocol import Game, Situation
+
+_TRAINING = TrainingMethod()
+_DEALS = 200  # that are tried, to find one in which a seat holds a card
+
+
+class AuctionFamily(Family):
+    """Reductions are solved on their trees, and the full table by training and search."""
+
+    methods = (_TRAINING, TreeMethod(lp_by_default=LP_IF_TIGHT))
+
+    def shortcut(
+        self, task: Task, situation: Situation, plan: Callable[[], Plan]
+    ) -> Shortcut | None:
+        """Train where a tree cannot answer, or where one question has no use for the value."""
+        if task.request.for_one_question:
+            trains = not situation.from_the_deal or plan().method is _TRAINING
+        else:
+            trains = not situation.from_the_deal and plan().method is not _TRAINING
+        assert isinstance(task.game, Auction)
+        training = partial(train_for_advice, task.game, task.request)
+        return Shortcut("training", training) if trains else None
+
+    def summary(self, solution: Solution) -> AuctionSummary:
+        game, player = solution.game, solution.policy.blueprint
+        assert isinstance(game, Auction)
+        assert player
+        return observe(game, player, game.about_presets() if solution.basis else "")
+
+    def is_for_the_win(self, game: Auction) -> bool:
+        return game.rules.payoff == "win"
+
+    def panels(self, game: Auction, advise: Advise, rng: random.Random) -> list[Panel]:
+        """Seat 1 is asked, because seat 0's card is the first that Felix shows."""
+        rules, rows, usual = game.rules, {}, rng.getrandbits(32)
+        for kind, name in enumerate(rules.names):
+            deals = (past_chance(game.new_initial_state(), rng) for _ in range(_DEALS))
+            fitting = (s for s in deals if kind in s.hands[1] and rules.deck[-1] in s.hands[0])
+            if (state := next(fitting, None)) is None:
+                continue
+            for seat, hand in enumerate(state.hands):
+                offer = {0: max(hand), 1: kind}.get(seat, hand[len(hand) // 2])
+                state = state.child(rules.names[offer])
+            state = past_chance(state, random.Random(usual))
+            if 1 in state.legal_actions() and (state := state.child(1)).table.due is Due.MOVE:
+                rows[str(name)] = advise(*infoset_of(state))
+        title = "Seat 1's first move in a sample deal, after seat 0 bids 1"
+        return [Panel(title, "the card that you put in the lot", "your move", rows)]
+
+    def studies(self) -> Mapping[Any, str]:
+        from bluffsolve.analysis.families.auction.studies import QUESTIONS
+
+        return QUESTIONS
+
+    def menu(self, kind: Callable[..., Game]) -> dict[str, tuple[str, Game]]:
+        return menu_by_players(kind, range(2, 6))

@@ -1,0 +1,111 @@
+"""What Bidding War adds to the generic code."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
+from bluffsolve.analysis.families.bidding_war.guess_game import opening_profile
+from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
+from bluffsolve.analysis.families.bidding_war.methods import (
+    BattleMethod,
+    MatchMethod,
+    is_one_battle,
+    match_method_name,
+    solve_one_war,
+)
+from bluffsolve.analysis.families.bidding_war.panels import guess_panels, war_panels
+from bluffsolve.analysis.families.bidding_war.present_policy import PresentBattlePolicy
+from bluffsolve.analysis.families.bidding_war.summary import BattleSummary, summarise
+from bluffsolve.analysis.family import Advise, Family, Panel, Shortcut, menu_by_players
+from bluffsolve.analysis.method import Plan, Task
+from bluffsolve.analysis.policy import Policy, TreeProfile
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.bidding_war import BiddingWar
+from bluffsolve.games.bidding_war.parsing import BiddingSituation
+from bluffsolve.games.bidding_war.situation import read_keywords
+from bluffsolve.games.bidding_war.standing import is_match
+from bluffsolve.games.errors import TooLargeError
+from bluffsolve.games.protocol import Game
+from bluffsolve.solver.bidding_war.war import war_key
+from bluffsolve.solver.runtime.budget import Budget
+
+_MATCH, _BATTLE = MatchMethod(), BattleMethod()
+
+
+class BiddingWarFamily(Family):
+    """Two players have their wars solved as subgames. More get advice on the present battle."""
+
+    methods = (_MATCH, _BATTLE)
+    seat_names = ("guesses first", "guesses second")
+
+    def shortcut(
+        self, task: Task, situation: BiddingSituation, plan: Callable[[], Plan]
+    ) -> Shortcut | None:
+        game = task.game
+        assert isinstance(game, BiddingWar)
+        if is_one_battle(game.rules):
+            if not situation.battle.war_cards or plan().method is not _BATTLE:
+                return None
+            key = war_key(game.rules, *situation.battle.shown)
+            return Shortcut(key, partial(solve_one_war, plan(), key))
+        if is_match(game.rules):
+            if situation.from_the_deal or plan().method is _MATCH:
+                return None
+            return Shortcut("match", partial(_solve_as_match, task, game))
+        if situation.from_the_deal and _fits_a_tree(plan):
+            return None
+        return Shortcut("present battle", lambda _: PresentBattlePolicy(game))
+
+    def subgame_at(self, solution: Solution, keywords: Mapping[str, object]) -> TreeProfile:
+        """Pick a battle of a match. The asker's card may be left out."""
+        if not isinstance(policy := solution.policy, MatchPolicy):
+            return super().subgame_at(solution, keywords)
+        rules = policy.game.rules
+        left = rules.counts - Counter(read_keywords(rules, keywords)[0].get("seen", ()))
+        card = {} if "history" in keywords else {"card": max(left, default=0)}
+        found = policy.game.parse({**card, **keywords})
+        assert found.standing
+        return opening_profile(policy.game, policy.guesses_at(found.standing, found.seen))
+
+    def summary(self, solution: Solution) -> BattleSummary:
+        game, policy = solution.game, solution.policy
+        assert isinstance(game, BiddingWar)
+        in_wars = policy.war_bluff_rate() if isinstance(policy, BattlePolicy) else None
+        return summarise(game, partial(solution.recommend, max_iterations=1), in_wars)
+
+    def unit(self, game: BiddingWar) -> str:
+        return "cards" if (game.rules.payoff, game.rules.stake) == ("cards", 1) else "points"
+
+    def panels(self, game: BiddingWar, advise: Advise, rng: random.Random) -> list[Panel]:
+        return [*guess_panels(game, advise), *war_panels(game, advise)]
+
+    def studies(self) -> Mapping[Any, str]:
+        from bluffsolve.analysis.families.bidding_war.studies import QUESTIONS
+
+        return QUESTIONS
+
+    def menu(self, kind: Callable[..., Game]) -> dict[str, tuple[str, Game]]:
+        return {
+            "bidding_war": ("Bidding War", kind()),
+            "bidding_war_short": ("Bidding War, 13 cards each", kind(stack=13)),
+            "bidding_war_battle": ("Bidding War, one battle", kind(battles=1)),
+            **menu_by_players(kind, range(3, 6)),
+        }
+
+
+def _fits_a_tree(plan: Callable[[], Plan]) -> bool:
+    try:
+        return bool(plan())
+    except TooLargeError:
+        return False
+
+
+def _solve_as_match(task: Task, game: BiddingWar, budget: Budget) -> Policy:
+    """A tree needs the whole history, and the match's method only the score and the cards seen."""
+    plan = _MATCH.plan(replace(task, request=replace(task.request, method=match_method_name(game))))
+    assert plan
+    return _MATCH.solve(plan, budget).policy

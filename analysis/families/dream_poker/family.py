@@ -1,0 +1,66 @@
+"""What dream poker adds to the generic code."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from bluffsolve.analysis.families.dream_poker.method import PokerMethod
+from bluffsolve.analysis.families.dream_poker.policy import PokerPolicy
+from bluffsolve.analysis.families.dream_poker.summary import PokerSummary
+from bluffsolve.analysis.family import Advise, Family, Panel, Shortcut, menu_by_players
+from bluffsolve.analysis.method import Plan, Task
+from bluffsolve.analysis.playouts import infoset_of
+from bluffsolve.analysis.policy import TreeProfile
+from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.dream_poker import DreamPoker
+from bluffsolve.games.dream_poker.cards import written
+from bluffsolve.games.dream_poker.history import past_vetoes
+from bluffsolve.games.dream_poker.state import dealt
+from bluffsolve.games.protocol import Game, Situation
+
+_MAX_ROWS = 16
+
+
+class DreamPokerFamily(Family):
+    """Nothing is hidden, so each position is solved by itself when it is asked about."""
+
+    methods, takes_executor = (PokerMethod(),), True
+
+    def shortcut(self, task: Task, situation: Situation, plan: Callable[[], Plan]) -> Shortcut:
+        game = task.game
+        assert isinstance(game, DreamPoker)
+        return Shortcut("search", lambda _: PokerPolicy(game))
+
+    def subgame_at(self, solution: Solution, keywords: Mapping[str, object]) -> TreeProfile:
+        game = solution.game
+        assert isinstance(game, DreamPoker)
+        return PokerPolicy(game).round_subgame(game.parse(keywords).history, Request())
+
+    def teams(self, game: DreamPoker) -> Sequence[Sequence[int]]:
+        return game.rules.sides
+
+    def summary(self, solution: Solution) -> PokerSummary:
+        assert isinstance(solution.game, DreamPoker)
+        return PokerSummary(solution.game.rules, solution.value, solution.error or 0.0)
+
+    def is_for_the_win(self, game: DreamPoker) -> bool:
+        return True
+
+    def panels(self, game: DreamPoker, advise: Advise, rng: random.Random) -> list[Panel]:
+        state = dealt(game.rules, hands := game.rules.deal(rng))
+        cards = [card for card, _ in state.chance_outcomes()]
+        rows = {
+            card: advise(*infoset_of(past_vetoes(state.child(card))))
+            for card in cards[:: -(-len(cards) // _MAX_ROWS)]
+        }
+        title = f"Seat 0's first bid, holding {' against '.join(map(written, hands))}"
+        return [Panel(title, "the turned card, if nobody vetoes it", "the card that you bid", rows)]
+
+    def studies(self) -> Mapping[Any, str]:
+        from bluffsolve.analysis.families.dream_poker.studies import QUESTIONS
+
+        return QUESTIONS
+
+    def menu(self, kind: Callable[..., Game]) -> dict[str, tuple[str, Game]]:
+        return menu_by_players(kind, range(2, 6))

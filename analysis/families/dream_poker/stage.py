@@ -1,0 +1,141 @@
+"""The vetoes and bids on one turned card, given what the positions after them are worth."""
+
+import math
+from collections.abc import Hashable
+from itertools import product
+
+import numpy as np
+
+from bluffsolve.analysis.accuracy import Accuracy, Chance
+from bluffsolve.analysis.advice import Decision
+from bluffsolve.games.dream_poker.history import past_vetoes
+from bluffsolve.games.dream_poker.match import match_odds
+from bluffsolve.games.dream_poker.position import Position
+from bluffsolve.games.dream_poker.rules import Rules
+from bluffsolve.games.dream_poker.state import Asking, Deciding
+from bluffsolve.games.payoffs import win_share
+from bluffsolve.solver.dream_poker.evaluation import Evaluation
+from bluffsolve.solver.dream_poker.stage import Bids, Worth, nash_conv_of, solve_vetoes
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.statistics import loss_margins
+
+
+def successors(state: Deciding) -> list[Position]:
+    """List the positions that may follow a decision: after the bids, and then after a veto."""
+    rules, position = state.rules, state.position
+    askers = state.askers if isinstance(state, Asking) else ()
+    vetoed = [position.after_veto(seat, veto) for seat in askers for veto in rules.veto_kinds]
+    return Bids(rules, position.hands).successors(position, state.turned) + vetoed
+
+
+def accuracy_of(rules: Rules, evaluation: Evaluation, worth: Worth) -> Accuracy:
+    if evaluation.basis:
+        margin, allowance = evaluation.sampling_margin, evaluation.bias_allowance
+        return Accuracy(sampling_margin=margin, bias_allowance=allowance, basis=evaluation.basis)
+    return Accuracy(nash_conv=nash_conv_of(rules, worth))
+
+
+def win_chance(rules: Rules, value: float, error: float, seats: int = 1) -> Chance:
+    """Turn a seat's value and its error into the chance that it, or its team of `seats`, wins."""
+    players = rules.players
+    return Chance.around(seats * win_share(value, players), seats * error * (players - 1) / players)
+
+
+def in_a_match(hand: Chance, won: int, lost: int) -> Chance:
+    return Chance(*(match_odds(share, won, lost) for share in hand))
+
+
+class Stage:
+    """The solved play on one card. It answers for its first decision, and for all later ones."""
+
+    def __init__(self, root: Deciding, evaluation: Evaluation) -> None:
+        """`evaluation` is of the root's `successors`."""
+        self.rules, self.evaluation = root.rules, evaluation
+        self._places = {position: place for place, position in enumerate(successors(root))}
+        self._bids = Bids(root.rules, root.position.hands)
+        self._equilibrium = self._bids.solve(evaluation.worths[: len(self._bids.outcomes)])
+
+    def worth(self, position: Position) -> Worth:
+        worth: Worth = self.evaluation.worths[self._places[position]].tolist()
+        return worth
+
+    def decide(self, state: Deciding, seat: int, score: tuple[int, ...] = (0, 0)) -> Decision:
+        """Decide for a seat. A veto comes with the bid that follows if nobody vetoes."""
+        rules, solved = self.rules, self._equilibrium
+        side = rules.sides.index(rules.side_of[seat])
+        bidding = self._decision(
+            past_vetoes(state), seat, score, solved.mixes[side], solved.values[side], solved.worth
+        )._replace(beliefs=self._other_bids(state, side))
+        if (samples := self.evaluation.samples) is not None:
+            by_bid = np.array(
+                [self._bids.values(one[:, seat], solved.mixes, side) for one in samples]
+            )
+            bidding = bidding._replace(loss_margins=loss_margins(by_bid))
+        if not isinstance(state, Asking):
+            return bidding
+        asked = solve_vetoes(rules, state.position, state.askers, solved.worth, self.worth)
+        values = np.array([option[seat] for option in asked.options])
+        mix = np.eye(len(values))[asked.choice]
+        vetoing = self._decision(state, seat, score, mix, values, asked.worth)
+        if samples is not None:
+            vetoing = vetoing._replace(
+                loss_margins=self._veto_margins(
+                    state, samples[..., seat], by_bid @ solved.mixes[side]
+                )
+            )
+        return vetoing._replace(follow_up=bidding._replace(verb="If nobody vetoes, bid"))
+
+    def _veto_margins(self, state: Asking, samples: Floats, passing: Floats) -> Floats:
+        """Pair each sample's value of the vetoes with that of passing, as later seats then play."""
+        rules, position, bidding = self.rules, state.position, self._equilibrium.worth
+
+        def options(seat: int) -> list[Floats]:
+            after = (position.after_veto(seat, veto) for veto in rules.veto_kinds)
+            return [passing, *(samples[:, self._places[later]] for later in after)]
+
+        for place in range(len(state.askers) - 1, 0, -1):
+            choice = solve_vetoes(rules, position, state.askers[place:], bidding, self.worth).choice
+            passing = options(state.askers[place])[choice]
+        return loss_margins(np.column_stack(options(state.askers[0])))
+
+    def _decision(
+        self,
+        state: Deciding,
+        seat: int,
+        score: tuple[int, ...],
+        mix: Floats,
+        values: Floats,
+        worth: Worth,
+    ) -> Decision:
+        rules, team = self.rules, self.rules.side_of[seat]
+        accuracy = accuracy_of(rules, self.evaluation, worth)
+        asking = isinstance(state, Asking)
+        actions = state.legal_actions() if asking else rules.bids_of(state.position.hands, team)
+        hand = win_chance(rules, worth[seat], accuracy.error, len(team))
+        return Decision(
+            seat=seat,
+            history=state.history,
+            actions=actions,
+            labels=actions,
+            probabilities=mix,
+            values=values,
+            likelihoods=[None] * len(actions),
+            beliefs={},
+            accuracy=accuracy,
+            win_chance=hand,
+            match_odds=in_a_match(hand, score[seat], score[1 - seat])
+            if rules.players == 2
+            else None,
+        )
+
+    def _other_bids(self, state: Deciding, side: int) -> dict[Hashable, float]:
+        others = []
+        for other, seats in enumerate(self.rules.sides):
+            if other != side:
+                bids = self.rules.bids_of(state.position.hands, seats)
+                pairs = zip(bids, self._equilibrium.mixes[other].tolist(), strict=True)
+                others.append([(bid, chance) for bid, chance in pairs if chance])
+        return {
+            "/".join(bid for bid, _ in pairs): math.prod(chance for _, chance in pairs)
+            for pairs in product(*others)
+        }

@@ -1,0 +1,103 @@
+"""All that a real-size game adds to the generic code. Each member has a default."""
+
+import random
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bluffsolve.analysis.advice import Advice
+from bluffsolve.analysis.io.archive import Arrays
+from bluffsolve.analysis.policy import Policy, TreeProfile
+from bluffsolve.games.errors import ParameterError
+from bluffsolve.games.protocol import Game
+from bluffsolve.solver.runtime.budget import Budget
+
+if TYPE_CHECKING:
+    from bluffsolve.analysis.method import Method, Plan, Task
+    from bluffsolve.analysis.solution import Solution
+
+Advise = Callable[[int, str], Advice]  # by seat and history
+
+
+class Shortcut(NamedTuple):
+    """A policy for some questions only, which is cheaper than a solution of the whole game."""
+
+    key: Hashable  # questions with the same key share the policy
+    make: Callable[[Budget], Policy]
+
+
+class Panel(NamedTuple):
+    """One map of a report: the advice for each thing that a seat may hold."""
+
+    title: str
+    held: str  # what a row is
+    played: str  # what a column is
+    rows: dict[str, Advice]
+
+
+class Summary:
+    """A game's own figures, which follow a solution's. A subclass also gives `__str__`."""
+
+    value_title: str | None = None  # what seat 0's value is, where it has a name
+    on_bluffing: str = ""  # the report's answer to "Should I bluff?"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {}
+
+
+class Family:
+    """The methods, summary, report panels and studies of a game, or of games that share them."""
+
+    methods: Sequence["Method"] = ()  # in order of preference. The tree's method comes last.
+    takes_executor = False  # whether one question can be spread over workers
+    seat_names = ("has the first seat", "has the second seat")  # completes "Whoever ..."
+
+    def shortcut(self, task: "Task", situation: Any, plan: Callable[[], "Plan"]) -> Shortcut | None:
+        """Offer a policy for a question about an unsolved game, or None to solve it whole."""
+        return None
+
+    def subgame_at(self, solution: "Solution", keywords: Mapping[str, object]) -> TreeProfile:
+        """Return the part of the game that the argument `at` picks."""
+        raise ParameterError(
+            f"This solution of {solution.game!r} has no parts for at to pick from. Leave it out."
+        )
+
+    def teams(self, game: Any) -> Sequence[Sequence[int]]:
+        """Return the seats that choose together. A team's first seat acts for it."""
+        return [[seat] for seat in range(game.players)]
+
+    def game_arrays(self, game: Any) -> Arrays:
+        """Return what a saved file needs, beside `params`, to make the game again."""
+        return {}
+
+    def summary(self, solution: "Solution") -> Summary | None:
+        return None
+
+    def unit(self, game: Any) -> str:
+        return "points"
+
+    def is_for_the_win(self, game: Any) -> bool:
+        """Say whether the payoffs are `win_payoffs`, so that a value is a chance of winning."""
+        return False
+
+    def panels(self, game: Any, advise: Advise, rng: random.Random) -> list[Panel]:
+        """Choose what a report maps. By default, each seat's most usual first decisions."""
+        return []
+
+    def studies(self) -> Mapping[Callable[[Any], Iterable[Any]], str]:
+        """Return each study's function, which turns a `Lab` into findings, with its question."""
+        return {}
+
+    def menu(self, kind: Callable[..., Game]) -> dict[str, tuple[str, Game]]:
+        """Return the variants that a server offers, by id, each with its title."""
+        return {(game := kind()).name: (game.title, game)}
+
+
+def menu_by_players(kind: Callable[..., Game], counts: range) -> dict[str, tuple[str, Game]]:
+    usual = kind()
+    return {
+        usual.name if seats == usual.players else f"{usual.name}_{seats}": (
+            f"{usual.title}, {seats} players",
+            kind(players=seats),
+        )
+        for seats in counts
+    }

@@ -1,0 +1,64 @@
+"""Solves a game by its plan, or continues a solution."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from bluffsolve.analysis.families.registry import family_of
+from bluffsolve.analysis.io.archive import check_writable
+from bluffsolve.analysis.method import Plan, Task
+from bluffsolve.analysis.request import AUTO, ESTIMATE, Request
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.analysis.solving.loading import load
+from bluffsolve.analysis.solving.planning import choose_plan, task_for
+from bluffsolve.games.errors import FileError, ParameterError
+from bluffsolve.games.protocol import Game
+from bluffsolve.solver.runtime.budget import Budget, Watcher
+
+_MAX_POINTS = 500  # of a convergence curve
+
+
+def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solution:
+    task = task_for(subject, request)
+    if request.checkpoint:
+        task = _resumed(task, request.checkpoint)
+    with (budget := request.budget(watcher)).running():
+        return follow(choose_plan(task), budget)
+
+
+def _resumed(task: Task, path: Path) -> Task:
+    check_writable(path)
+    if not path.exists():
+        return task
+    saved = load(path, task.game, Watcher())
+    if saved.method != ESTIMATE:
+        raise FileError(
+            f"{path} holds a solution by {saved.method}, not a checkpoint. Name another."
+        )
+    if task.start and saved.seconds <= task.start.seconds:
+        return task
+    return replace(task, start=saved, origin=task.start or task.game)
+
+
+def follow(plan: Plan, budget: Budget) -> Solution:
+    """Carry out a plan, and add what every method's result has: its seconds and its curve."""
+    game, request, start = plan.task.game, plan.task.request, plan.task.start
+    if request.checkpoint and not plan.method.keeps_checkpoints:
+        raise ParameterError(
+            f"Only a training keeps a checkpoint, and {game!r} is solved by {plan.name}. "
+            "Leave it out: Ctrl-C stops with a solution that can be saved."
+        )
+    certified = start and start.nash_conv is not None and request.method == AUTO
+    if start and certified and start.accuracy.error <= plan.aim:
+        return replace(start, converged=True)
+    found = plan.method.solve(plan, budget)
+    if not plan.method.keeps_checkpoints:  # such a method counts the seconds of its runs itself
+        found = replace(found, seconds=budget.seconds + (start.seconds if start else 0.0))
+    before = start.seconds if start else 0.0
+    curve = [*start.convergence, (before, start.accuracy.error)] if start else []
+    curve += [(before + seconds, gap) for seconds, gap in budget.trace]
+    return replace(
+        found,
+        converged=not found.accuracy.bias_is_unknown and found.accuracy.error <= plan.tol,
+        family=family_of(type(game)),
+        convergence=tuple(curve[:: 1 + len(curve) // _MAX_POINTS]),
+    )
