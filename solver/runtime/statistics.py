@@ -27,7 +27,7 @@ def margins_of(samples: Floats, width: float | None = None) -> Floats:
     count, variance = len(samples), samples.var(0)
     if width is None:
         if count < MIN_SAMPLES:
-            return np.full_like(variance, np.inf)
+            return np.full(samples.shape[1:], np.inf)
         return np.asarray(_student(count) * np.sqrt(variance / (count - 1)))
     mean, low, high = samples.mean(0), samples.min(0), samples.max(0)
     distance = np.maximum(width, high - low) - np.minimum(mean - low, high - mean)
