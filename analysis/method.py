@@ -1,5 +1,6 @@
 """The interface of one way to solve a game, from the plan to the saved file."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -59,11 +60,16 @@ class Plan:
     bytes: float  # the most memory that it takes, beside Python and the libraries
     default_tol: float = DEFAULT_TOL
     default_seconds: float = DEFAULT_SECONDS
+    span: float = math.inf  # of the payoffs, once a compiled tree has shown it
+
+    @property
+    def _unit(self) -> float:
+        return min(self.span, span(self.task.game))
 
     @property
     def tol(self) -> float:
         """The NashConv at which the result counts as converged."""
-        tol, unit = self.task.request.tol, span(self.task.game)
+        tol, unit = self.task.request.tol, self._unit
         return self.default_tol * unit if tol is None else tol or EXACT * unit
 
     @property
@@ -71,7 +77,7 @@ class Plan:
         """The NashConv at which to stop. Given only time or work, a solve may use all of it."""
         request = self.task.request
         if request.tol is None and (request.max_seconds or request.max_iterations):
-            return EXACT * span(self.task.game) / 2
+            return EXACT * self._unit / 2
         return self.tol
 
     def set_limits(self, budget: Budget) -> None:

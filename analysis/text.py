@@ -50,18 +50,3 @@ def amount(value: float, span: float, digits: int = 3, *, signed: bool = True) -
     if 0.5 <= span < 1e6:
         return f"{round(value, digits) + 0.0:{sign}.{digits}f}"
     return f"{value if abs(value) > 1e-12 * span else 0.0:{sign}.{digits}e}"
-
-
-def quality_line(quality: str, error: float, basis: str | None) -> str:
-    if basis is None:
-        return f"Quality: {quality}, NashConv {error:.3g}."
-    return paragraph(f"Quality: {quality}, to within {error:.2g} (95%), from {basis}.")
-
-
-def odds(hand: float | None, match: float | None) -> str:
-    """Word the chance of winning, if it is known, to follow another sentence."""
-    if hand is None:
-        return ""
-    if match is None:
-        return f" Chance of winning: {percent(hand)}."
-    return f" Chance of winning: {percent(hand)} for this hand, {percent(match)} for the match."

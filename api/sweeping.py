@@ -81,11 +81,8 @@ def sweep(
         if isinstance(subject, BluffsolveError):
             rows.append((given, notes, "", subject))
         else:
-            jobs[key := _key(subject, fixed | varied, position, request)] = (
-                subject,
-                position,
-                request,
-            )
+            key = _key(subject, fixed | varied, position, request)
+            jobs[key] = subject, position, request
             rows.append((given, notes, key, None))
     journal = Journal(None if checkpoint is None else as_path(checkpoint))
     due = {key: job for key, job in jobs.items() if key not in journal.points}

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.dream_poker.policy import successors
+from bluffsolve.analysis.families.dream_poker.stage import successors
 from bluffsolve.games.bidding_war.standing import opening
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in
 from bluffsolve.games.dream_poker.position import Position

@@ -107,7 +107,7 @@ def _command(*words: str) -> float:
     return time.perf_counter() - start
 
 
-def crowd(players: int) -> tuple[float, float]:
+def first_guess(players: int) -> tuple[float, float]:
     """Return the sampled NashConv and the seconds of advice on the first guess."""
     game = bs.load_game("bidding_war", players=players)
     bs.recommend(game, card=7, max_seconds=0.1, progress=False)  # loads the kernels

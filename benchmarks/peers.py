@@ -89,9 +89,7 @@ def _liteefg(name: str, algorithm: str, threads: int, limit: float) -> Timing:
         return float(sum(env.exploitability(strategy, "default" if own else "linear-avg-iterate")))
 
     solving, gap = _iterate(step, measure, limit)
-    return Timing(
-        solving, reading + solving, gap, f"{algorithm} on {threads} thread{'s' * (threads > 1)}"
-    )
+    return Timing(solving, reading + solving, gap, f"{algorithm}, threads={threads}")
 
 
 def _iterate(

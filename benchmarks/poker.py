@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.dream_poker.policy import decide, successors
+from bluffsolve.analysis.families.dream_poker.stage import Stage, successors
 from bluffsolve.games.dream_poker.cards import cards_in
 from bluffsolve.games.dream_poker.history import past_vetoes
 from bluffsolve.games.dream_poker.position import Position
@@ -102,7 +102,9 @@ def estimator(
 
 
 def _compared(asked: Any, truth: Evaluation, guess: Evaluation) -> tuple[float, float]:
-    true, guessed = decide(asked, truth), decide(asked, guess)
+    true, guessed = (
+        Stage(asked.state, one).decide(asked.state, asked.seat) for one in (truth, guess)
+    )
     loss = wrong = 0.0
     if true.follow_up and guessed.follow_up:
         loss = true.values.max() - guessed.probabilities @ true.values

@@ -1,6 +1,6 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
-python benchmarks/run.py [engine] [battle] [match] [crowd] [poker] [presets] [auctions]
+python benchmarks/run.py [engine] [battle] [match] [players] [poker] [presets] [auctions]
                          [openspiel] [export] [scaling]
 """
 
@@ -133,12 +133,12 @@ def match() -> None:
         report("advice that counts cards: median, slowest", measured, "1 s", max(seconds) < 1)
 
 
-def crowd() -> None:
+def players() -> None:
     import battle as jobs
 
-    for players in range(3, 7):
-        (gap, seconds), peak = alone(jobs.crowd, players)
-        report(f"{players} players", f"NashConv {gap:.2f}, {seconds:.0f} s, {peak:.0f} MB")
+    for count in range(3, 7):
+        (gap, seconds), peak = alone(jobs.first_guess, count)
+        report(f"{count} players", f"NashConv {gap:.2f}, {seconds:.0f} s, {peak:.0f} MB")
 
 
 def poker() -> None:
@@ -292,7 +292,7 @@ if __name__ == "__main__":
         "engine": engine,
         "battle": battle,
         "match": match,
-        "crowd": crowd,
+        "players": players,
         "poker": poker,
         "presets": presets,
         "auctions": auctions,

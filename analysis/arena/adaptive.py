@@ -1,4 +1,4 @@
-"""Bots that learn their opponents' habits, and punish them."""
+"""Bots that learn their opponents' policies, and exploit them."""
 
 import random
 from abc import ABC, abstractmethod

@@ -54,9 +54,9 @@ def _honest(adviser: Adviser, state: State, rng: random.Random) -> Action:
     return max(true, key=lambda entry: entry.ev).action
 
 
-def _quantal(sharpness: float, adviser: Adviser, state: State, rng: random.Random) -> Action:
+def _quantal(precision: float, adviser: Adviser, state: State, rng: random.Random) -> Action:
     advice = adviser.advice_at(state)
-    return rng.choices(advice.actions, quantal(advice, sharpness).tolist())[0].action
+    return rng.choices(advice.actions, quantal(advice, precision).tolist())[0].action
 
 
 def _own(name: str, bot: Any, state: State, rng: random.Random) -> Action:

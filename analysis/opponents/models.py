@@ -11,7 +11,7 @@ from bluffsolve.games.protocol import Action
 from bluffsolve.solver.runtime.arrays import Floats
 
 PRIOR = 5.0  # moves
-_SHARPEST = 1e4  # for each unit of the payoff range
+_MAX_PRECISION = 1e4  # for each unit of the payoff range
 Seen = Iterable[tuple[Advice, int, int]]  # a decision, the place of the action made, and how often
 
 
@@ -21,7 +21,7 @@ class Model:
 
     Attributes:
         moves: how many it was fitted to.
-        sharpness: of a quantal response, which plays in proportion to exp(sharpness * EV).
+        sharpness: a quantal response's logit precision: it plays in proportion to exp(that * EV).
     """
 
     moves: int
@@ -40,8 +40,8 @@ class Model:
         return {entry.action: chance for entry, chance in zip(advice.actions, chances, strict=True)}
 
 
-def quantal(advice: Advice, sharpness: float) -> Floats:
-    weights = np.exp(-sharpness * np.array([entry.ev_loss for entry in advice.actions]))
+def quantal(advice: Advice, precision: float) -> Floats:
+    weights = np.exp(-precision * np.array([entry.ev_loss for entry in advice.actions]))
     return np.asarray(weights / weights.sum())
 
 
@@ -62,17 +62,17 @@ def count_moves(seen: Seen, prior: float) -> Model:
 
 
 def fit_quantal(seen: Seen, advise: Callable[[int, str], Advice], span: float) -> Model:
-    """Find the likeliest sharpness: that at which the model expects to lose what the log lost."""
+    """Find the likeliest logit precision: that at which the model loses what the log lost."""
     from scipy.optimize import brentq
 
     moves = [(np.array([e.ev_loss for e in at.actions]), place, times) for at, place, times in seen]
 
-    def excess(sharpness: float) -> float:
+    def excess(precision: float) -> float:
         return sum(
-            times * float(np.average(losses, weights=np.exp(-sharpness * losses)) - losses[place])
+            times * float(np.average(losses, weights=np.exp(-precision * losses)) - losses[place])
             for losses, place, times in moves
         )
 
-    most = _SHARPEST / span
-    found = 0.0 if excess(0.0) <= 0 else most if excess(most) >= 0 else brentq(excess, 0.0, most)
+    top = _MAX_PRECISION / span
+    found = 0.0 if excess(0.0) <= 0 else top if excess(top) >= 0 else brentq(excess, 0.0, top)
     return Model(moves=sum(times for *_, times in moves), sharpness=float(found), _advise=advise)

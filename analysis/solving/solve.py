@@ -48,7 +48,7 @@ def follow(plan: Plan, budget: Budget) -> Solution:
             "Leave it out: Ctrl-C stops with a solution that can be saved."
         )
     certified = start and start.nash_conv is not None and request.method == AUTO
-    if start and certified and start.accuracy.error <= plan.aim:
+    if start and certified and start.accuracy.error <= replace(plan, span=start.accuracy.span).aim:
         return replace(start, converged=True)
     found = plan.method.solve(plan, budget)
     if not plan.method.keeps_checkpoints:  # such a method counts the seconds of its runs itself
@@ -56,9 +56,10 @@ def follow(plan: Plan, budget: Budget) -> Solution:
     before = start.seconds if start else 0.0
     curve = [*start.convergence, (before, start.accuracy.error)] if start else []
     curve += [(before + seconds, gap) for seconds, gap in budget.trace]
+    tol = replace(plan, span=found.accuracy.span).tol
     return replace(
         found,
-        converged=not found.accuracy.bias_is_unknown and found.accuracy.error <= plan.tol,
+        converged=not found.accuracy.bias_is_unknown and found.accuracy.error <= tol,
         family=family_of(type(game)),
         convergence=tuple(curve[:: 1 + len(curve) // _MAX_POINTS]),
     )

@@ -1,6 +1,7 @@
 """Solves any game that fits as a tree, by the LP or by a variant of CFR."""
 
 import math
+from dataclasses import replace
 
 from bluffsolve.analysis.method import Method, Plan, Task
 from bluffsolve.analysis.policy import Saved
@@ -46,8 +47,8 @@ class TreeMethod(Method):
         if not task.earlier(TreePolicy):
             check_size(game, size, task.request.max_seconds or math.inf)
         if name == AUTO:
-            most = self._lp_by_default if task.request.tol is None else LP_ALWAYS
-            fits = size.histories <= (LP_IF_TIGHT if task.is_tight else most)
+            limit = self._lp_by_default if task.request.tol is None else LP_ALWAYS
+            fits = size.histories <= (LP_IF_TIGHT if task.is_tight else limit)
             name = "lp" if fits and game.players == 2 and size.constant_sum else "dcfr"
         how = "on the whole tree"
         if name != "lp":
@@ -70,6 +71,8 @@ class TreeMethod(Method):
         plan.set_limits(budget)
         game, request, known = plan.task.game, plan.task.request, plan.task.earlier(TreePolicy)
         tree = known.tree if known else compile_game(game, budget, plan.task.size)
+        plan = replace(plan, span=tree.form.span)
+        budget.tol = plan.aim
         may_cycle = plan.name in VARIANTS and (game.players > 2 or not tree.form.constant_sum)
         answer = solve_tree(
             tree,

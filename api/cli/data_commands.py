@@ -127,7 +127,7 @@ def sweep(
         cells = ([as_text(_cell(row.get(name))) for name in columns] for row in rows)
         csv.writer(page := io.StringIO()).writerows([map(as_text, columns), *cells])
         write_text(out, [page.getvalue()])
-    print(json.dumps(rows, indent=2) if as_json else _shown(rows, columns))
+    print(json.dumps(rows, indent=2) if as_json else _as_table(rows, columns))
     if failed := sum(bool(row["failure"]) for row in rows):
         print(f"{failed} of {len(rows)} points failed.", file=sys.stderr)
         raise typer.Exit(1)
@@ -143,7 +143,7 @@ def _cell(value: object) -> object:
     return json.dumps(value) if isinstance(value, list | dict) else value
 
 
-def _shown(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> str:
+def _as_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> str:
     from bluffsolve.analysis.text import paragraph, plain, table
 
     def short(value: object) -> str:

@@ -27,13 +27,9 @@ def serve(offers: Mapping[str, Offer], host: str, port: int, seed: int | None) -
     with listener:
         address, port = listener.getsockname()[:2]
         local = ipaddress.ip_address(address).is_loopback
-        name = (
-            socket.gethostname()
-            if ipaddress.ip_address(address).is_unspecified
-            else f"[{host}]"
-            if ":" in host
-            else host
-        )
+        name = f"[{host}]" if ":" in host else host
+        if ipaddress.ip_address(address).is_unspecified:
+            name = socket.gethostname()
         # Another site could point a name of its own at a local server, so such names are refused.
         app = make_app(offers, seed, [*_LOCAL, name] if local else ["*"])
         reach = (

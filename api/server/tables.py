@@ -11,6 +11,7 @@ from typing import Any
 
 from bluffsolve.analysis.arena.bots import make_bot
 from bluffsolve.analysis.arena.logs import Row
+from bluffsolve.analysis.playouts import draw_chance
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
 from bluffsolve.games.tuples import put
 from bluffsolve.server import limits
@@ -51,10 +52,8 @@ class Table:
             if not self._free:
                 raise RefusalError(409, "Every seat is taken. Start a table of your own.")
             seat = self._free.pop(0)
-            self._tokens[seat], self._names[seat] = (
-                secrets.token_urlsafe(24),
-                name.strip() or self._names[seat],
-            )
+            self._tokens[seat] = secrets.token_urlsafe(24)
+            self._names[seat] = name.strip() or self._names[seat]
             if not self._free:
                 self._go_on()
             return seat, self._tokens[seat]
@@ -120,7 +119,7 @@ class Table:
 
     def _go_on(self) -> None:
         while self._state.current_player() == CHANCE:
-            self._apply(self._rng.choices(*zip(*self._state.chance_outcomes(), strict=True))[0])
+            self._apply(draw_chance(self._state, self._rng))
         if self._state.current_player() in self._bots:
             self._pool.submit(self._bot_moves)
 

@@ -95,13 +95,6 @@ def _to_the_end(
     return battle(first, first_seen)
 
 
-def measure_counting_bound(
-    rules: Rules, answer: MatchAnswer, budget: Budget, seed: int
-) -> tuple[Floats, int]:
-    found = measure_counting(rules, answer, budget, seed)
-    return found.bound, found.matches
-
-
 def measure_counting(
     rules: Rules, answer: MatchAnswer, budget: Budget, seed: int
 ) -> CountingEffect:
@@ -117,7 +110,7 @@ def measure_counting(
     with working(budget, "counting cards") as workers:
         samples = dict(enumerate(workers.map(draw, range(_MIN_MATCHES))))
         ignoring_tol, halt = budget.part(-1.0, 1.0, budget.watcher), np.zeros(1, dtype=np.bool_)
-        gather(draw, samples, workers, ignoring_tol, halt, most=_MAX_MATCHES)
+        gather(draw, samples, workers, ignoring_tol, halt, limit=_MAX_MATCHES)
     columns = [column[~np.isnan(column)] for column in stacked(samples).T]
     parts = {
         left: (abs(met.mean()), margin_of(met)) for left, met in enumerate(columns) if len(met) > 1

@@ -13,7 +13,6 @@ from cachetools import LRUCache
 
 from bluffsolve.games.bidding_war.rules import closest
 from bluffsolve.games.bidding_war.state import Arming, Battle, Bidding, Dealing, Over, Phase
-from bluffsolve.solver.bidding_war import war_subgame
 from bluffsolve.solver.bidding_war.guesses import Guesses
 from bluffsolve.solver.bidding_war.war_subgame import WarCache, work_key
 from bluffsolve.solver.runtime.arrays import Floats
@@ -21,7 +20,6 @@ from bluffsolve.solver.runtime.bounds import ordered_bounds
 from bluffsolve.solver.runtime.budget import Budget, OutOfTimeError
 
 MAX_LEFT = 3
-WAR_TOL = war_subgame.WAR_TOL
 _NO_GAP = 1e-11
 _MAX_REMEMBERED = 100_000
 
@@ -38,7 +36,6 @@ class Endgame:
 
     def __init__(self) -> None:
         self.wars = WarCache()
-        self.fight = self.wars.solve
         self._values: LRUCache[Hashable, Floats] = LRUCache(_MAX_REMEMBERED)
 
     def battle(self, start: Battle, budget: Budget, seed: int, every_war: bool = True) -> Ending:

@@ -37,10 +37,6 @@ class Spot(NamedTuple):
     likelihoods: Floats  # (players, cards)
     off_path: bool = False  # whether the strategy never makes one of the guesses
 
-    @property
-    def slipped(self) -> bool:
-        return self.off_path
-
 
 class GuessValues(NamedTuple):
     """The EV of every guess for one card. A margin is at 95%, and 0 if nothing was sampled."""
@@ -92,11 +88,6 @@ class NPlayerGuesses:
             losses.append(self._losses(dealt(1)[0]))
         self.sampled_nash_conv = float(np.mean(losses))
         self.nash_conv_margin = margin_of(np.array(losses))
-
-    @property
-    def nash_conv(self) -> float:
-        """The upper end of the sampled NashConv's 95% interval."""
-        return self.sampled_nash_conv + self.nash_conv_margin
 
     @property
     def deals(self) -> int:

@@ -5,10 +5,9 @@ An iteration is one sample. A sample that is predicted to take long counts as se
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -60,9 +59,6 @@ class Evaluation:
     def error(self) -> float:
         return min((self.sampling_margin or 0.0) + (self.bias_allowance or 0.0), _PAYOFF_RANGE)
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.worths, self.error, self.basis))
-
 
 def min_error(rules: Rules, positions: Sequence[Position]) -> float:
     """Return the least error that an estimate is sure to reach in good time."""
@@ -102,10 +98,8 @@ class Evaluator:
                 exact = self.exact(positions, budget.part(0, _EXACT_SHARE, budget.watcher))
             return exact or self.estimate(positions, budget)
         check_reach(needed, budget.tol, floor := min_error(self._rules, positions))
-        seconds, unknown_bias = (
-            _NOMINAL_SECONDS,
-            _promised_allowance(self._rules, positions) is None,
-        )
+        seconds = _NOMINAL_SECONDS
+        unknown_bias = _promised_allowance(self._rules, positions) is None
         only_exact = budget.tol < floor or (unknown_bias and needed <= _HOPELESS_SECONDS)
         while True:
             if (only_exact or needed < 4 * seconds) and (exact := self.exact(positions, budget)):
@@ -261,27 +255,11 @@ class Evaluator:
         """Draw samples. If they are `quick`, draw a few even with no time left."""
         first = min(_SAMPLES_WANTED, max(budget.max_iterations, MIN_SAMPLES)) if quick else 0
         found, room = {number: draw(number) for number in range(int(first))}, allowance or 0.0
-        gather(draw, found, self._workers, budget, self._halt, allowance=room, most=max_samples)
+        gather(draw, found, self._workers, budget, self._halt, allowance=room, limit=max_samples)
         return stacked(found)
 
 
 def _mean(samples: Floats, allowance: float | None, basis: str) -> Evaluation:
     width = _PAYOFF_RANGE if may_agree_by_chance(samples) else None
     margin = min(margin_of(samples, width), _PAYOFF_RANGE)
-    if allowance is None:
-        basis += "; the bias of this method is unknown"
     return Evaluation(np.tile(samples.mean(0), 2), basis, margin, allowance, samples)
-
-
-# Only the studies and method.py read the three names below. No result of this file rests on them.
-PLAYOUT_ALLOWANCE = 0.2
-
-
-def group_allowance(groups: int, positions: Sequence[Position]) -> float:
-    rounds = max(position.rounds_left for position in positions)
-    vetoes = max(sum(position.vetoes) for position in positions)
-    return float((0.03 * max(rounds - 1, 0) + 0.06 * vetoes) / groups**1.2 + 0.002 * vetoes)
-
-
-def bias_kept(rules: Rules) -> float:
-    return 1 / 2 if rules.coalition or len(set(rules.vetoes)) > 1 else 1 / 10

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from bluffsolve.games.errors import SolverError
 from bluffsolve.solver.extensive.best_response import ROUNDING, Certificate, certify
-from bluffsolve.solver.extensive.cfr import VARIANTS, Cfr, Memory
+from bluffsolve.solver.extensive.cfr import Cfr, Memory
 from bluffsolve.solver.extensive.mccfr import Mccfr
 from bluffsolve.solver.extensive.refinement import refine_form
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
@@ -15,7 +15,6 @@ from bluffsolve.solver.extensive.tree import Tree
 from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 
-METHODS = ("auto", "lp", *VARIANTS, "mccfr")
 LP_SHARE = 0.7  # of the time, where DCFR takes over from an LP that has not ended
 _STEP_SECONDS = 0.1  # between two looks at the clock
 # The most work between two measurements of the gap, which is a second or two.

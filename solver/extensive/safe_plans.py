@@ -14,7 +14,7 @@ class SafePlans:
     """The sequence-form LP of a two-player constant-sum game. Amounts are in the game's units."""
 
     def __init__(self, form: SequenceForm, player: int) -> None:
-        self._form, self._player = form, player
+        self._form = form
         self._highs, self._own, _, _, unit = security_programme(form, player)
         self._unit = unit * form.scale
         self._best = self._guarantee()

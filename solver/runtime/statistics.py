@@ -99,7 +99,7 @@ def gather(
     halt: Flags,
     *,
     allowance: float = 0.0,
-    most: float = math.inf,
+    limit: float = math.inf,
 ) -> None:
     """Add numbered samples to `found`, until their margin plus `allowance` is within tol.
 
@@ -112,10 +112,10 @@ def gather(
         if not halt[0]:  # a kernel that was halted returns nonsense
             found[number] = sample
 
-    most = min(most, max(budget.max_iterations, MIN_SAMPLES))
-    while len(found) < most and not budget.spent:
+    limit = min(limit, max(budget.max_iterations, MIN_SAMPLES))
+    while len(found) < limit and not budget.spent:
         batch = min(_MIN_BATCH * (1 + len(found) // 32), _MAX_BATCH)
-        numbers = range(len(found), int(min(len(found) + batch, most)))
+        numbers = range(len(found), int(min(len(found) + batch, limit)))
         if workers.map_until(keep, numbers, budget, halt) is None:
             break
         margin = margin_of(samples := stacked(found))

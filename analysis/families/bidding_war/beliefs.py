@@ -86,12 +86,12 @@ class Reader:
         war, seat = self.war, len(bids) % 2
         prior, sums, mine = war.joint[hand], war.sums + war.sums[hand], self.plans[seat]
 
-        def look(owner: int, node: int, held: _Held, *, free: bool, least: int = 0) -> Floats:
+        def look(owner: int, node: int, held: _Held, *, free: bool, minimum: int = 0) -> Floats:
             plan, values = self.plans[owner], np.empty(war.bids)
             shallow = self._shallow_values[owner][free]
             known = shallow[hand] / held.mass if held.mass > _FAINT * prior.sum() else np.empty(0)
             game = plan.tree.first, plan.tree.bids, plan.weights
-            raise_values(node, free, least, known, *game, sums, held.beliefs, values)
+            raise_values(node, free, minimum, known, *game, sums, held.beliefs, values)
             return values
 
         theirs = self.plans[1 - seat]
@@ -112,7 +112,7 @@ class Reader:
             untried = 1 + int(mine.tree.bids[stop - 1] if begin < stop else bids[-1])
             if similar and untried < war.bids:
                 # The training rival never met these raises. It may also answer as a strategy does.
-                answered = look(*similar, _Held(held.beliefs, 0.0), free=True, least=untried)
+                answered = look(*similar, _Held(held.beliefs, 0.0), free=True, minimum=untried)
                 values[untried:] = np.minimum(values, answered)[untried:]
             yield Reading(held.beliefs, values, "fitted")
             return
@@ -197,11 +197,11 @@ def _ancestry(plan: WarPlan, node: int) -> list[int]:
     return nodes
 
 
-def _after(plan: WarPlan, moves: list[int], prior: Floats, least: float) -> _Held | None:
-    """Update beliefs by Bayes's rule, unless a move was no likelier than `least`."""
+def _after(plan: WarPlan, moves: list[int], prior: Floats, minimum: float) -> _Held | None:
+    """Update beliefs by Bayes's rule, unless a move was no likelier than `minimum`."""
     weights, mass = prior, float(prior.sum())
     for node in moves:
         weights, before = weights * chances_of(plan, node), mass
-        if (mass := float(weights.sum())) <= least * before:
+        if (mass := float(weights.sum())) <= minimum * before:
             return None
     return _Held(weights / mass, mass)

@@ -58,7 +58,9 @@ def _of_war(rules: Rules, key: WarKey, war: War, plan: WarPlan, owner: int) -> I
         said.append(f"{said[parent]} bid:{bid}")
     moves = [CALL if calls else bid for calls, bid in zip(tree.is_call.tolist(), bids, strict=True)]
     for cards, hand in war.hands.items():
-        start = f"{event('shown', key)[1]} " * bool(key) + event("war", cards)[1]
+        start = event("war", cards)[1]
+        if key:
+            start = f"{event('shown', key)[1]} {start}"
         weights = plan.weights[:, hand].tolist()
         for node in np.flatnonzero(asked[:, hand]).tolist():
             part = slice(first[node], first[node + 1])

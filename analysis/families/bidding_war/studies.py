@@ -98,7 +98,7 @@ def first_guess(lab: Lab) -> Iterator[Finding]:
         yield at.between(label, CARDS, solution.value[0], solution.bounds, solution.quality)
 
 
-def _best_habit(battle: _Battle) -> Ints:
+def _best_pure_policy(battle: _Battle) -> Ints:
     """Find the guess for each card that keeps most when the opponent knows them all."""
     count = len(battle.cards)
     members = np.arange(1 << count)[:, None] >> np.arange(count) & 1
@@ -112,30 +112,30 @@ def _best_habit(battle: _Battle) -> Ints:
         totals = np.where(inside, best[rest] + worth[:, guess], -np.inf)
         best = totals.max(1)
         choices.append(totals.argmax(1))
-    habit, left = np.zeros(count, dtype=np.int64), int(sets[-1])
+    policy, left = np.zeros(count, dtype=np.int64), int(sets[-1])
     for guess in reversed(range(len(choices))):
-        habit[members[part := int(choices[guess][left])] > 0] = guess
+        policy[members[part := int(choices[guess][left])] > 0] = guess
         left ^= part
-    return habit
+    return policy
 
 
-def _habits(battle: _Battle) -> dict[str, Ints]:
+def _pure_policies(battle: _Battle) -> dict[str, Ints]:
     cards, lowest = np.array(battle.cards), battle.guesses[0]
     return {
         "own card plus 7": cards + 7 - lowest,
         "always 13": np.full(len(cards), 13 - lowest),
-        "the best fixed guesses": _best_habit(battle),
+        "the best fixed guesses": _best_pure_policy(battle),
     }
 
 
 def predictable(lab: Lab) -> Iterator[Finding]:
     """A first guesser who always makes the same guess with the same card meets the best reply. The
-    best such habit is found among all of them, by dynamic programming over sets of cards. Wars keep
-    their solved values, and the battle's gap gives the interval."""
+    best such policy is found among all of them, by dynamic programming over sets of cards. Wars
+    keep their solved values, and the battle's gap gives the interval."""
     battle = _battle(lab)
-    for name, habit in _habits(battle).items():
+    for name, policy in _pure_policies(battle).items():
         table = {
-            f"card:{card}": battle.guesses[g] for card, g in zip(battle.cards, habit, strict=True)
+            f"card:{card}": battle.guesses[g] for card, g in zip(battle.cards, policy, strict=True)
         }
         yield battle.bounded(
             f"lost in a battle: {name}", score(battle.solution, table, 0).exploitability
@@ -145,18 +145,18 @@ def predictable(lab: Lab) -> Iterator[Finding]:
 def reading(lab: Lab) -> Iterator[Finding]:
     """The reader sees the card and the guess of each battle in which the other guesses first. It
     adds these to one guess of the solution's for each card, and makes the best reply to that. A
-    share is of all that knowing the habit gains over the solution's replies. The deck is fresh in
+    share is of all that knowing the policy gains over the solution's replies. The deck is fresh in
     each battle, and a match has about ten such battles."""
     battle, runs = _battle(lab), 20 if lab.quick else 400
-    habit = np.eye(len(battle.guesses))[_habits(battle)["own card plus 7"]]
-    truth = np.einsum("ag,abgh->bgh", habit, battle.payoffs)
+    policy = np.eye(len(battle.guesses))[_pure_policies(battle)["own card plus 7"]]
+    truth = np.einsum("ag,abgh->bgh", policy, battle.payoffs)
     usual, read_ = (truth * battle.second).sum(), (truth + battle.barred).min(2).sum()
 
     def shares(run: int) -> list[float]:
-        rng, seen, found = np.random.default_rng([lab.seed, run]), np.zeros(len(habit)), []
-        for card in rng.choice(len(habit), _WATCHED[-1], p=battle.deals.sum(1)):
+        rng, seen, found = np.random.default_rng([lab.seed, run]), np.zeros(len(policy)), []
+        for card in rng.choice(len(policy), _WATCHED[-1], p=battle.deals.sum(1)):
             seen[card] += 1
-            model = (seen[:, None] * habit + _PRIOR * battle.first) / (seen[:, None] + _PRIOR)
+            model = (seen[:, None] * policy + _PRIOR * battle.first) / (seen[:, None] + _PRIOR)
             reply = battle.replies(model + 1e-9).argmin(2)[..., None]
             found.append((usual - np.take_along_axis(truth, reply, 2).sum()) / (usual - read_))
         return found

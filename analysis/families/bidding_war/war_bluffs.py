@@ -9,12 +9,12 @@ from bluffsolve.solver.runtime.arrays import Floats
 
 
 def count_bids(
-    war: War, plans: tuple[WarPlan, WarPlan], threshold: float, least: float
+    war: War, plans: tuple[WarPlan, WarPlan], threshold: float, min_reach: float
 ) -> tuple[float, float]:
     """Return the expected number of bids in a war, and of bluffs among them.
 
     Args:
-        least: what follows a sequence of bids that is less likely than this is left out.
+        min_reach: what follows a sequence of bids that is less likely than this is left out.
     """
     true = war.sums[:, None] + war.sums >= np.arange(war.bids)[:, None, None]
     bluffs = (true * war.joint).sum(axis=2) < threshold * war.prior  # by bid and hand
@@ -30,6 +30,6 @@ def count_bids(
             bid, reach = int(plan.tree.bids[node]), own * chances_of(plan, node)
             made += (chance := float(reach @ met))
             bluffed += float((reach * met)[bluffs[bid]].sum())
-            if chance > least:
+            if chance > min_reach:
                 open_wars.append(([*bids, bid], other, reach))
     return made, bluffed

@@ -19,9 +19,9 @@ from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.errors import SolverError, TooLargeError
 from bluffsolve.solver.dream_poker.evaluation import (
+    MIN_SAMPLING_MARGIN,
     Evaluation,
     Evaluator,
-    bias_kept,
     check_reach,
     min_error,
 )
@@ -103,7 +103,7 @@ def _choose_method(rules: Rules, request: Request) -> str:
     unlimited = request.time_to_reach_tol(EXACT_SECONDS) == math.inf and not request.max_iterations
     if unlimited or (request.method == INDUCTION and not request.max_seconds):
         tol = 0.0 if request.method == INDUCTION else request.tol or 0.0
-        floor = min_error(rules, [first]) * (1 if rules.hands else bias_kept(rules)) + 0.001
+        floor = min_error(rules, [first]) if rules.hands else MIN_SAMPLING_MARGIN
         check_reach(math.inf if request.method == ESTIMATE else needed, tol, floor)
         limit = EXACT_SECONDS if tol >= floor else math.inf
     if request.method != AUTO:

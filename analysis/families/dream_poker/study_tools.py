@@ -31,7 +31,7 @@ class Valuer:
 
     def __init__(self, rules: Rules, seed: int) -> None:
         self.rules, self._seed, self._drawn = rules, seed, 0
-        self._duel = TwoPlayerSolver(rules, np.zeros(1, dtype=np.bool_))
+        self._two_player = TwoPlayerSolver(rules, np.zeros(1, dtype=np.bool_))
 
     def is_exact(self, position: Position) -> bool:
         if self.rules.players > 2:
@@ -45,11 +45,12 @@ class Valuer:
         if rules.players == 2:
             groups = None if exact else GROUPS
             return np.outer(
-                self._duel.sample(positions, groups, self._seed, self._drawn, rotations), (1, -1)
+                self._two_player.sample(positions, groups, self._seed, self._drawn, rotations),
+                (1, -1),
             )
         if exact:
-            crowd = NPlayerSolver(rules, Budget())
-            return np.array([crowd.worth(position)[: rules.players] for position in positions])
+            solver = NPlayerSolver(rules, Budget())
+            return np.array([solver.worth(position)[: rules.players] for position in positions])
         return play_out(
             rules, positions, _PLAYOUTS, np.random.default_rng([self._seed, self._drawn])
         )

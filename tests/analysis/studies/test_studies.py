@@ -70,14 +70,14 @@ def test_a_seed_repeats_a_study(run):
     assert "Did you mean 'veto'" in run("study vetos")[2]
 
 
-def test_the_best_habit_is_that_of_brute_force():
+def test_the_best_pure_policy_is_that_of_brute_force():
     whole = studies._battle(Lab(0, True, Watcher()))
     battle = whole._replace(cards=[1, 5, 10], payoffs=whole.payoffs[[0, 4, 9]])
 
-    def kept(habit):
-        return battle.replies(np.eye(19)[[*habit]]).min(2).sum()
+    def kept(policy):
+        return battle.replies(np.eye(19)[[*policy]]).min(2).sum()
 
-    assert kept(studies._best_habit(battle)) == pytest.approx(
+    assert kept(studies._best_pure_policy(battle)) == pytest.approx(
         max(map(kept, product(range(19), repeat=3)))
     )
 

@@ -92,6 +92,13 @@ def test_tables_and_paragraphs_stay_text_in_python():
     assert paragraph("one\ntwo\x1b[2J") == r"one two\x1b[2J"
 
 
+def test_advice_and_a_solution_stay_text_when_python_prints_them(coded):
+    solution = bs.solve(bs.load_game(coded))
+    advice = str(solution.recommend(history=solution.profile()[0].popitem()[0]))
+    assert RAW.search(advice + str(solution)) is None
+    assert all(f"{word}\\x1b]0;x" in advice for word in ("after: here", "Play up", "\nup"))
+
+
 def test_the_prompt_of_play_stays_text(coded):
     shown = on_a_terminal("-m", "bluffsolve", "play", coded, "random", typed=b"quit\n")
     assert r"Your move (up\x1b" in shown

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support.toys import poker
 
+from bluffsolve.analysis.families.dream_poker.stage import accuracy_of
 from bluffsolve.games.dream_poker.cards import cards_in, set_of
 from bluffsolve.solver.dream_poker.evaluation import Evaluator
 from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
@@ -69,19 +70,21 @@ def test_the_allowance_alone_covers_the_miss_of_playouts(deal, params):
     [
         ({"rounds": 3, "vetoes": [1, 0]}, "groups of cards"),
         ({"vetoes": 0}, "extrapolated from shorter games"),
-        ({"rounds": 2, "vetoes": 2}, "is unknown"),
-        ({"rounds": 3, "vetoes": 0, "hand_size": 3}, "is unknown"),
-        ({"rounds": 3, "vetoes": 0, "ranks": "9TJQKA"}, "is unknown"),
-        ({"rounds": 30}, "is unknown"),
-        ({"players": 3}, "is unknown"),
-        ({"players": 4, "rounds": 1, "vetoes": 0}, "is unknown"),
+        ({"rounds": 2, "vetoes": 2}, None),
+        ({"rounds": 3, "vetoes": 0, "hand_size": 3}, None),
+        ({"rounds": 3, "vetoes": 0, "ranks": "9TJQKA"}, None),
+        ({"rounds": 30}, None),
+        ({"players": 3}, None),
+        ({"players": 4, "rounds": 1, "vetoes": 0}, None),
     ],
 )
 def test_an_estimate_says_when_its_bias_was_not_measured(deal, params, ending):
     evaluator, start = deal(0, **params)
     found = evaluator.estimate(start, Budget(max_iterations=2))
-    assert found.basis.endswith(ending)
-    assert (found.bias_allowance is None) == (ending == "is unknown")
+    assert found.basis.endswith(ending or ("groups of cards", "heuristic policy"))
+    assert (found.bias_allowance is None) == (ending is None)
+    said = " ".join(str(accuracy_of(poker(**params).rules, found, [])).split())
+    assert said.count("is unknown") == (ending is None)
 
 
 def test_a_mean_over_deals_has_a_known_bias_only_if_each_deal_is_exact(deal):

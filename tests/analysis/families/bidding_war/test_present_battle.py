@@ -23,7 +23,6 @@ def test_the_stated_nash_conv_of_three_players_is_that_of_the_tree():
     measured = bs.nash_conv(game, profile)
     uniform = [{key: dict.fromkeys(mix, 1 / len(mix)) for key, mix in s.items()} for s in profile]
     assert measured < bs.nash_conv(game, uniform) / 15
-    print(measured, claimed)
     assert measured == pytest.approx(claimed.remainder, abs=2 * claimed.sampling_margin)
     assert 2 * claimed.sampling_margin < measured
 
