@@ -12,6 +12,7 @@ import shlex
 import shutil
 import subprocess
 from decimal import Decimal
+from operator import attrgetter
 from typing import NamedTuple
 
 import pytest
@@ -21,6 +22,7 @@ from support.paths import ROOT
 import bluffsolve as bs
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SLOW_PAGES = {"auctions.md"}  # it trains a real auction for the default time
 FENCE = re.compile(r"^```(\w*)( slow)?\n(.*?)^```", re.S | re.M)
 NUMBER = r"[-+]?\d+(?:\.\d+)?(?:e[-+]\d+)?"
 TIMING = re.compile(r"\bin\s+[\d.]+\s+s\b")
@@ -43,7 +45,7 @@ def examples(page):
             assert previous in ("python", "sh"), f"{page.name} has output that follows no example"
             found[-1] = found[-1]._replace(output=text)
         elif language in ("python", "sh"):
-            found.append(Example(language, bool(slow), text))
+            found.append(Example(language, bool(slow) or page.name in SLOW_PAGES, text))
         previous = language
     return found
 
@@ -159,10 +161,19 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in headings
 
 
-@pytest.mark.parametrize("name", bs.__all__)
-def test_the_reference_has_every_public_name_as_it_is(name):
-    if inspect.isfunction(inspect.unwrap(found := getattr(bs, name))):
-        empty = inspect.Parameter.empty
-        plain = [p.replace(annotation=empty) for p in inspect.signature(found).parameters.values()]
-        name += str(inspect.Signature(plain))
+def test_the_architecture_names_only_files_that_exist():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    paths = [path for path in re.findall(r"`([\w.]+/[\w./]*)`", text) if "NAME" not in path]
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "path", [*bs.__all__, "Solution.recommend", "Solution.save", "Advice.sample"]
+)
+def test_the_reference_has_every_public_name_as_it_is(path):
+    found, name = attrgetter(path)(bs), path.rpartition(".")[2]
+    if inspect.isfunction(inspect.unwrap(found)):
+        parameters = [p for p in inspect.signature(found).parameters.values() if p.name != "self"]
+        name += str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters]))
     assert f"`{name}`" in (ROOT / "docs/api.md").read_text("utf-8")
