@@ -73,7 +73,7 @@ class BattlePolicy(Policy):
         return super().subgame() or opening_profile(self.game, self.guess_policy)
 
     def table(self) -> Listing:
-        battles = {"": self.guess_policy.decide}
+        battles = {"": lambda: self.guess_policy}
         return list_battles("battle", self.game.rules, battles, self.answer.plans)
 
     def war_bluff_rate(self) -> float | None:

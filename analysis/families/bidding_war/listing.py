@@ -1,10 +1,12 @@
 """Lists the guesses and the wars of a solution, with keys that a bot can build."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import product
 
 import numpy as np
 
-from bluffsolve.analysis.advice import Decision
+from bluffsolve.analysis.families.bidding_war.guess_policy import GuessPolicy
 from bluffsolve.analysis.policy import Entry, Listing, played
 from bluffsolve.games.bidding_war.rules import CALL, Rules
 from bluffsolve.games.bidding_war.situation import BattleView
@@ -16,20 +18,25 @@ from bluffsolve.solver.runtime.arrays import Flags
 
 
 def list_battles(
-    keys: str, rules: Rules, battles: Mapping[str, Callable[[BattleView], Decision]], plans: Plans
+    keys: str, rules: Rules, battles: Mapping[str, Callable[[], GuessPolicy]], plans: Plans
 ) -> Listing:
-    """`battles` has what decides each battle's guesses, by the words that begin its keys."""
+    """`battles` has what solves each battle's guesses, by the words that begin its keys."""
     wars = {key: make_war(rules, key) for key, owner in plans if not owner}
 
+    @cache
+    def guesses(before: str) -> list[list[Entry]]:
+        """Solve a battle once, and keep only its entries, by seat."""
+        policy = battles[before]()
+        by_seat: list[list[Entry]] = [[], []]
+        for card, made in product(rules.counts, [(), *((guess,) for guess in rules.guesses)]):
+            found = policy.decide(BattleView(seat=len(made), card=card, guesses=made))
+            mix = played(found.actions, found.probabilities.tolist())
+            by_seat[found.seat].append((before + found.history, mix))
+        return by_seat
+
     def entries(seat: int) -> Iterator[Entry]:
-        for before, decide in battles.items():
-            for card in rules.counts:
-                for guesses in [(guess,) for guess in rules.guesses] if seat else [()]:
-                    found = decide(BattleView(seat=seat, card=card, guesses=guesses))
-                    yield (
-                        before + found.history,
-                        played(found.actions, found.probabilities.tolist()),
-                    )
+        for before in battles:
+            yield from guesses(before)[seat]
         for key, war in wars.items():
             yield from _of_war(rules, key, war, plans[key, seat], seat)
 

@@ -1,7 +1,7 @@
 """Advice in any battle of a two-player match."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,6 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.parsing import BiddingSituation
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.games.bidding_war.situation import BattleView
 from bluffsolve.games.bidding_war.standing import WAR, Standing, opening
 from bluffsolve.solver.bidding_war import growth
 from bluffsolve.solver.bidding_war.counting import MAX_UNSEEN, Cards, CountingEffect, counted_battle
@@ -54,10 +53,14 @@ class MatchPolicy(Policy):
         """`counting` is None with independent draws, where counting cards changes nothing."""
         self.game, self.answer, self.counting = game, answer, counting
         self._war = WarPolicy(one_battle(game.rules), (), answer.plans)
-        self._from_deck = replace(self._war.rules, draws="deck")
         self._endgame = Endgame()
         self._battles = LRUCache[Any, tuple[GuessPolicy, str]](_REMEMBERED)
         self._endings = LRUCache[Any, GuessPolicy](_REMEMBERED)
+
+    @cached_property
+    def _from_deck(self) -> Rules:
+        """Only for a match that counts cards: any other may have too small a deck to deal from."""
+        return replace(self._war.rules, draws="deck")
 
     @property
     def accuracy(self) -> Accuracy:
@@ -88,15 +91,9 @@ class MatchPolicy(Policy):
     def table(self) -> Listing:
         """List the strategy for independent draws, since counting cards needs a search."""
         rules = replace(self.game.rules, draws="independent")
-        solved = LRUCache[Standing, GuessPolicy](1)
-
-        def decide(now: Standing, view: BattleView) -> Decision:
-            if now not in solved:
-                solved[now] = _independent(rules, self.answer, now)
-            return solved[now].decide(view)
-
+        solve = partial(_independent, rules, self.answer)
         battles = {
-            f"left:{now.left} won:{now.won} battles:{now.battles} ": partial(decide, now)
+            f"left:{now.left} won:{now.won} battles:{now.battles} ": partial(solve, now)
             for now in sorted(self.answer.bounds, reverse=True)
         }
         return list_battles("match", self._war.rules, battles, self.answer.plans)

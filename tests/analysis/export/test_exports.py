@@ -17,6 +17,7 @@ from support.toys import Toy, bidding_war, evenly, histories, move, pay
 
 import bluffsolve as bs
 from bluffsolve.analysis.export import exporting
+from bluffsolve.analysis.families.bidding_war import match_policy
 
 NASTY = '=<b>"x",\x01'
 
@@ -96,6 +97,19 @@ def test_a_match_is_listed_by_its_standings():
         {entry.action: entry.probability for entry in advice.actions if entry.probability}
     )
     assert frame.history.str.startswith("war:").any()
+
+
+def test_a_match_from_a_deck_is_exported_with_each_standing_solved_once(run, monkeypatch):
+    solved, solve = [], match_policy._independent
+    monkeypatch.setattr(
+        match_policy, "_independent", lambda *args: solved.append(args[-1]) or solve(*args)
+    )
+    game = "bidding_war -p deck=1,1,1,1,2,2,2,2,3,3,3,3 -p stack=5 -p max_bids=1"
+    assert run(f"export {game} --max-iterations 3 --out m.json")[0] == 0
+    first, second = json.loads(Path("m.json").read_text())["strategy"]
+    assert "left:5 won:0 battles:5 card:2" in first
+    assert "left:5 won:0 battles:5 card:2 guess:4" in second
+    assert len(solved) == len(set(solved)) > 5
 
 
 def test_rounding_has_a_measured_price(run, kuhn):
