@@ -52,13 +52,21 @@ class Review:
             "decisions": [asdict(entry) for entry in self.decisions[: self.top]],
         }
 
+    def _quality(self) -> str:
+        qualities = sorted({entry.quality for entry in self.decisions})
+        words = f"The advice is {' or '.join(qualities)}"
+        error = max(entry.error for entry in self.decisions)
+        if "estimated" in qualities:
+            return f"{words}. Its known error is up to {error:.2g}, and the true one may be larger."
+        if "bounded" in qualities:
+            return f"{words}, with a NashConv of up to {error:.2g}."
+        return f"{words}."
+
     def __str__(self) -> str:
         def written(value: float) -> str:
             return amount(value, self.span, signed=False)
 
         moves, loss, _ = self.to_dict().values()
-        qualities = " or ".join(sorted({entry.quality for entry in self.decisions}))
-        error = max(entry.error for entry in self.decisions)
         margin = sum(entry.times * entry.ev_loss_margin for entry in self.decisions)
         noise = (
             f" Sampling noise may account for up to {written(margin)} of that." if margin else ""
@@ -66,8 +74,8 @@ class Review:
         parts = [
             paragraph(
                 f"{moves:,} {'move' if moves == 1 else 'moves'} lost {written(loss)} in all "
-                f"against the best ones, or {written(loss / moves)} a move.{noise} The advice is "
-                f"{qualities}, with an error of up to {error:.2g}."
+                f"against the best ones, or {written(loss / moves)} a move.{noise} "
+                + self._quality()
             )
         ]
         for entry in self.decisions[: self.top]:

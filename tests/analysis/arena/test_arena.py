@@ -87,6 +87,19 @@ def test_a_review_of_a_match_finds_the_random_bots_mistakes(run, game, log):
 
 
 @pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        ("openspiel:kuhn_poker", "The advice is exact."),
+        ("openspiel:kuhn_poker(players=3) --max-iterations 3", "bounded, with a NashConv of up to"),
+        ("dream_poker -p players=3 --max-iterations 3", "and the true one may be larger."),
+    ],
+)
+def test_a_review_promises_no_more_than_its_advice(run, game, words):
+    assert run(f"match {game} random --deals 2 --log log.csv")[0] == 0
+    assert words in " ".join(run(f"review {game} log.csv")[1].split())
+
+
+@pytest.mark.parametrize(
     "content",
     [
         CLEAN.encode(),
