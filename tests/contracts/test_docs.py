@@ -123,7 +123,8 @@ def test_examples_print_what_the_page_shows(page, run, monkeypatch, capsys):
             printed = "".join(run_command(line, run) for line in example.code.splitlines())
         else:
             exec(example.code, {"__name__": "__main__"})
-            assert (printed := capsys.readouterr().out)
+            printed = capsys.readouterr().out
+            assert printed
         if example.output is not None and not matches(example.output, printed):
             wrong.append(f"{example.code}\nprints:\n{printed}\nThe page shows:\n{example.output}")
     if wrong:
