@@ -1,4 +1,5 @@
 import shlex
+import signal
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from bluffsolve import cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# A background job inherits an ignored SIGINT, under which a test of Ctrl-C would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

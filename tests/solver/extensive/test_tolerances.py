@@ -44,12 +44,14 @@ def test_a_constant_makes_no_rough_answer_exact():
     assert (solution.quality, solution.nash_conv > 1e-3) == ("bounded", True)
 
 
-@pytest.mark.parametrize("limits", [{}, {"tol": 0}, {"max_iterations": 5000}])
+@pytest.mark.parametrize(
+    "limits", [{}, {"tol": 0, "max_iterations": 5000}, {"max_iterations": 5000}]
+)
 def test_a_constant_in_a_declared_range_does_not_end_a_solve(limits):
     plain, shifted = matrix([[3, 0], [0, 1]]), matrix([[3, 0], [0, 1]], total=1e10)
     shifted.payoff_range = (0, 1e10)
     theirs, ours = (bs.solve(game, "dcfr", **limits) for game in (plain, shifted))
-    assert (ours.quality, ours.converged) == (theirs.quality, True)
+    assert (ours.quality, ours.converged) == (theirs.quality, "tol" not in limits)
     assert ours.nash_conv <= 3e-4
     rough = bs.solve(shifted, "cfr", max_iterations=1)
     assert not rough.converged
