@@ -212,7 +212,7 @@ def test_a_later_battle_is_asked_about_by_its_history():
     assert (advice.seat, set(advice.beliefs)) == (1, {1, 2, 3})
     with pytest.raises(bs.BluffsolveError, match="no card 9"):
         solution.recommend(history="card:2 guess:4 guess:6 shown:1+2 card:9")
-    with pytest.raises(bs.BluffsolveError, match="whole history"):
+    with pytest.raises(bs.BluffsolveError, match="Give the history"):
         solution.recommend(card=3, seen=[1, 2], score=[2, 0])
 
 

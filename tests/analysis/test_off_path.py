@@ -188,7 +188,7 @@ def test_the_order_of_the_actions_changes_nothing(method):
 
 @pytest.mark.parametrize(("method", "max_bids"), [("auto", 3), ("dcfr", 2)])
 def test_a_battle_that_is_solved_by_its_wars(method, max_bids, monkeypatch):
-    monkeypatch.setattr("bluffsolve.analysis.routing.TREE_FOR_A_BATTLE", 0)
+    monkeypatch.setattr("bluffsolve.analysis.families.bidding_war.methods.MAX_TREE", 0)
     game = bidding_war(deck=[1, 1, 2, 2, 3, 3, 3], battles=1, max_bids=max_bids)
     solution, places, counts = bs.solve(game, method, tol=0.003), infosets(game), Counter()
     advices, profile = by_history(solution, places)

@@ -127,7 +127,7 @@ def test_positions_from_a_spreadsheet_against_a_saved_solution(run):
         ("sweep felix --checkpoint notes.txt", "not a sweep's checkpoint"),
         ("sweep felix --positions notes.txt", "no header"),
         ("sweep felix --out x.bluff", "new .csv"),
-        ("advise felix --workers 1", "Only a position of dream poker"),
+        ("advise felix --workers 1", "cannot be spread over workers"),
     ],
 )
 def test_refusals(run, line, message):

@@ -236,7 +236,7 @@ def test_a_matrix_keeps_its_released_digest(load):
 
 def test_the_summary_shows_the_matrix_as_it_was_read(load, tmp_path, kuhn):
     solution = bs.solve(load("Serves\n,Left,Right\nSafe,5,3\n#1 \x1b[2J,2,6"))
-    summary = matrix_summary(solution.game, solution.profile())
+    summary = matrix_summary(solution)
     assert [re.split("  +", line) for line in str(summary).splitlines()[1:]] == [
         ["", "Left", "Right", "played"],
         ["Safe", "5", "3", "66.7%"],
@@ -246,14 +246,14 @@ def test_the_summary_shows_the_matrix_as_it_was_read(load, tmp_path, kuhn):
     ]
     solution.save(tmp_path / "saved")
     saved = bs.load_solution(tmp_path / "saved")
-    again = matrix_summary(saved.game, saved.profile())
+    again = matrix_summary(saved)
     assert again.to_dict() == summary.to_dict() | {"notes": []}
     dilemma = bs.solve(bs.load_game(DILEMMA))
     assert dilemma.value == pytest.approx((2, 2), abs=0.01)
-    assert "6, 0" in str(matrix_summary(dilemma.game, dilemma.profile()))
+    assert "6, 0" in str(matrix_summary(dilemma))
     wide = bs.solve(bs.load_game([[-1e-5 / 3] * 12]))
-    assert str(matrix_summary(wide.game, wide.profile())).count("-3.333e-06 ") == 12
-    assert matrix_summary(kuhn, []) is None
+    assert str(matrix_summary(wide)).count("-3.333e-06 ") == 12
+    assert matrix_summary(bs.solve(kuhn)) is None
 
 
 def test_an_openspiel_game_object():
