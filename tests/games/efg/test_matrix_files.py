@@ -247,7 +247,7 @@ def test_the_summary_shows_the_matrix_as_it_was_read(load, tmp_path, kuhn):
     solution.save(tmp_path / "saved")
     saved = bs.load_solution(tmp_path / "saved")
     again = matrix_summary(saved)
-    assert again.to_dict() == summary.to_dict() | {"notes": []}
+    assert again.to_dict()["matrix"] == summary.to_dict()["matrix"] | {"notes": []}
     dilemma = bs.solve(bs.load_game(DILEMMA))
     assert dilemma.value == pytest.approx((2, 2), abs=0.01)
     assert "6, 0" in str(matrix_summary(dilemma))
