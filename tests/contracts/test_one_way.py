@@ -62,6 +62,7 @@ def test_python_the_command_line_bots_and_the_server_agree(name, params, run, mo
     assert reply.json() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("which", ["match", "poker", "training"])
 def test_a_report_shows_the_advice_of_its_solution_and_of_its_game(which, tmp_path):
     game = bs.load_game(GAMES[which][0], **GAMES[which][1])

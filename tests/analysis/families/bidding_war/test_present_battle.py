@@ -27,7 +27,7 @@ def test_the_stated_nash_conv_of_three_players_is_that_of_the_tree():
     assert 2 * claimed.sampling_margin < measured
 
 
-@pytest.mark.parametrize("players", [3, 6])
+@pytest.mark.parametrize("players", [3, pytest.param(6, marks=pytest.mark.slow)])
 def test_the_last_guesser_of_a_real_crowd_takes_the_best_gap(players):
     guesses = list(range(players, 3 * players - 2, 2))  # all far too low
     advice = bs.recommend(bidding_war(players=players), card=10, guesses=guesses, max_iterations=20)
@@ -62,6 +62,7 @@ def test_every_history_of_random_games_is_read(params):
                 assert found.present.start.scores == state.battle.scores
 
 
+@pytest.mark.slow
 def test_the_continuous_game_counts_the_cards_that_come_round():
     game = bidding_war(continuous=True, battles=20, deck=[1, 2, 3, 7, 8, 9])
     history = (
