@@ -96,6 +96,8 @@ class Chance(NamedTuple):
 
     def __str__(self) -> str:
         low, high = f"{self.low:.1%}", f"{self.high:.1%}"
+        if self.high - self.low < EXACT:  # rounding could still print two figures
+            return percent(self.value)
         if self.high - self.low > _TOO_WIDE:
             return f"too uncertain to say ({low} to {high})"
         return percent(self.value) if low == high else f"{percent(self.value)} ({low} to {high})"

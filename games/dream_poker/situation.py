@@ -71,7 +71,7 @@ def read_situation(rules: Rules, keywords: Mapping[str, object], seed: int = 0) 
         state, seat = turn(start, given["turned"]), given.get("seat", 0)
         listed = rules.deck.bit_count() - start.position.deck.bit_count()
         if listed - rules.players * rules.hand_size < rules.rounds - start.position.rounds_left:
-            notes.append("Cards that have left play but are not in dead count as still to come.")
+            notes.append("A discarded card that dead does not list is taken to be in the deck.")
     asked = isinstance(state, Asking) and seat in state.askers
     if given.get("phase") == "veto" and not asked:
         raise SituationError(f"Seat {seat} has no veto to use on this card. Ask with phase=bid.")

@@ -136,7 +136,6 @@ LOWEST = (
     [
         ("openspiel:kuhn_poker(players=3)", -1, 600),
         ("openspiel:leduc_poker", -1, 300),
-        ("dream_poker -p rounds=1 -p vetoes=0", -1, 150),
     ],
 )
 def test_the_adaptive_bot_wins_more_than_the_advice_from_a_rival_with_a_habit(

@@ -12,19 +12,18 @@ from bluffsolve.analysis.request import Request
 from bluffsolve.solver.extensive.tree import compile_game
 
 
-def test_the_stated_nash_conv_of_three_players_is_that_of_the_tree():
+def test_three_players_reach_the_equilibrium_that_they_state():
     game = bidding_war(deck=[1, 1, 3] * 3, players=3, battles=1, max_bids=1)
     policy, tree, profile = PresentBattlePolicy(game), compile_game(game), [{}, {}, {}]
-    request = Request(max_iterations=400)
+    request = Request(max_iterations=20)
     claimed = policy.decide_at(0, "card:1", request).accuracy
     for seat, key in zip(tree.seats.tolist(), tree.keys, strict=True):
         found = policy.decide_at(seat, key, request)
         profile[seat][key] = dict(zip(found.actions, found.probabilities.tolist(), strict=True))
     measured = bs.nash_conv(game, profile)
     uniform = [{key: dict.fromkeys(mix, 1 / len(mix)) for key, mix in s.items()} for s in profile]
-    assert measured < bs.nash_conv(game, uniform) / 15
-    assert measured == pytest.approx(claimed.remainder, abs=2 * claimed.sampling_margin)
-    assert 2 * claimed.sampling_margin < measured
+    assert bs.nash_conv(game, uniform) > 1
+    assert (measured, claimed.error) == pytest.approx((0, 0), abs=1e-9)
 
 
 @pytest.mark.parametrize("players", [3, pytest.param(6, marks=pytest.mark.slow)])
