@@ -175,6 +175,13 @@ class Game(ABC):
         """Return the strings of the actions that a person may mean: `bid 3` may be `3`."""
         return {typed, re.sub(r"(?i)^(bid|guess|offer|veto)[:\s]+", "", typed)}
 
+    def infoset_features(self, state: Any, seat: int) -> Sequence[float] | None:
+        """Return what a seat knows as a fixed count of numbers near 1 in size, for self-play.
+
+        With None, the network reads the words of the seat's information-state string.
+        """
+        return None
+
     def encoding(self) -> "Encoding | None":
         """Return the game in numbers, for OpenSpiel. With None they are taken from its tree."""
         return None

@@ -14,7 +14,7 @@ from bluffsolve.games.auction.table import PASS
 from bluffsolve.games.auction.view import Start, View
 from bluffsolve.games.errors import SituationError, short_repr
 from bluffsolve.games.protocol import Situation
-from bluffsolve.games.values import Reader, integer, list_of, read, read_all, text
+from bluffsolve.games.values import Reader, flag, integer, list_of, read, read_all, text
 
 Step = tuple[str, object]
 MAX_STEPS = 20_000
@@ -32,6 +32,15 @@ class AuctionSituation(Situation):
     """A decision, with all that the acting seat knows."""
 
     view: View
+    adapt: bool = False  # whether to answer the rivals' styles, as their moves show them
+
+    def infoset(self) -> tuple[int | None, str]:
+        if self.adapt:
+            raise SituationError(
+                "Only a learned strategy can adapt to its rivals. Leave out adapt, or ask the game "
+                "itself in place of this solution."
+            )
+        return super().infoset()
 
 
 def keyword_readers(notation: Notation) -> dict[str, Reader[Any]]:
@@ -46,6 +55,7 @@ def keyword_readers(notation: Notation) -> dict[str, Reader[Any]]:
         **notation.readers(),
         "seat": integer(0, rules.players - 1),
         "history": text,
+        "adapt": flag,
     }
 
 
@@ -56,12 +66,13 @@ def read_situation(
     rules, readers = notation.rules, keyword_readers(notation)
     stated = {key: value for key, value in keywords.items() if value is not None}
     given = read_all("situation keyword", stated, readers, SituationError)
-    seat, notes = given.pop("seat", None), list[str]()
+    seat, adapt, notes = given.pop("seat", None), given.pop("adapt", False), list[str]()
     if "history" in given:
         if extra := sorted(set(given) - {"history"}):
             raise SituationError(f"history already says what {extra[0]} does. Give one of them.")
         start, steps = _read_history(notation, given["history"])
-        return _situation(_seated(rules, seat, lambda at: _replay(notation, start, at, steps)))
+        view = _seated(rules, seat, lambda at: _replay(notation, start, at, steps))
+        return _situation(view, adapt)
     given["hand"] = _hand_before_offer(rules, given, seed, notes)
     start = _start(notation, given)
     if start.table.round and (unstated := [key for key in notation.readers() if key not in given]):
@@ -70,13 +81,18 @@ def read_situation(
             f"taken to be as in round 1: {', '.join(unstated)}."
         )
     view = _seated(rules, seat, lambda at: _this_round(notation, View.at(start, at), given))
-    return _situation(view, *notes)
+    return _situation(view, adapt, *notes)
 
 
-def _situation(view: View, *notes: str) -> AuctionSituation:
+def _situation(view: View, adapt: bool, *notes: str) -> AuctionSituation:
     whole = view.start.is_the_deal
     return AuctionSituation(
-        seat=view.seat, history=view.history, notes=notes, from_the_deal=whole, view=view
+        seat=view.seat,
+        history=view.history,
+        notes=notes,
+        from_the_deal=whole,
+        view=view,
+        adapt=adapt,
     )
 
 

@@ -1,9 +1,8 @@
-"""The information abstraction (`classes`) and the action abstraction (`options`) of an auction.
+"""Plays the tables that earlier releases trained. Saved files depend on all of this.
 
 An infoset falls into three classes, or buckets, each finer than the last. A table has a row for
 each: the number of visits, and then a weight for each option. The finest class with enough visits
-decides, and a fixed policy stands in before any has, so a short training still answers everywhere.
-A saved policy depends on all of this, so a change needs a new VERSION, beside this one.
+decides, and a plain bidder stands in where none has.
 """
 
 import numpy as np
@@ -11,8 +10,10 @@ import numpy as np
 from bluffsolve.games.auction.rules import MAX_CARDS
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.rules import claimable, is_face_up, lot_guess, lot_slot
-from bluffsolve.solver.runtime.arrays import Floats, Ints
-from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.auction.simulator import AuctionSimulator
+from bluffsolve.solver.learning.simulator import Turns
+from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles
+from bluffsolve.solver.runtime.kernels import bare_kernel, kernel
 from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 VERSION = 1
@@ -23,7 +24,7 @@ _RAISES = (1, 2, 3, 6)  # in units of a fifteenth of the starting money
 _SHUT_OUT, _OPEN = 5, 6
 _TOP_CLASS = np.searchsorted([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25], np.arange(26), "right")
 _FEW_VISITS, _ENOUGH_VISITS = 10, 50
-_UNTRAINED_STYLE = 70
+_PLAIN_PERCENT = 70
 _HANDS = 1031
 # Where each kind of class starts, in rows. An offer's class takes four rows.
 _BIDS = np.cumsum([0, 14 * 5 * 6 * 2, 14 * 12 * 5 * 6 * 4 * 4, 14 * 12 * 5 * 6 * 4 * 4 * 12])
@@ -128,9 +129,8 @@ def classes(spec: Ints, state: Ints) -> tuple[int, int, int]:
 def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Floats) -> int:
     """Fill `moves` and `chances` for the acting seat, in proportion to positive weights."""
     count, (coarse, middle, fine) = options(spec, state, moves), classes(spec, state)
-    style = state[at.STYLE + state[at.TURN]]
-    if style or table[coarse] < _FEW_VISITS:
-        _bid_plainly(spec, state, style if style else _UNTRAINED_STYLE, moves, count, chances)
+    if table[coarse] < _FEW_VISITS:
+        _bid_plainly(spec, state, moves, count, chances)
         return count
     row = coarse if table[middle] < _ENOUGH_VISITS else middle
     row = fine if row == middle and table[fine] >= _ENOUGH_VISITS else row
@@ -145,13 +145,11 @@ def strategy(spec: Ints, table: Floats, state: Ints, moves: Ints, chances: Float
 
 
 @bare_kernel
-def _bid_plainly(
-    spec: Ints, state: Ints, percent: int, moves: Ints, count: int, chances: Floats
-) -> None:
+def _bid_plainly(spec: Ints, state: Ints, moves: Ints, count: int, chances: Floats) -> None:
     """Offer any card, and make the minimum raise up to a share of the lot's worth."""
     seat, choice, held = state[at.TURN], 0, 0
     if state[at.BIDDING]:
-        limit = percent * lot_guess(spec, state, seat)
+        limit = _PLAIN_PERCENT * lot_guess(spec, state, seat)
         if 100 * at.FINE * (state[at.TOP] + 1) <= limit:
             for option in (_OPEN, _SHUT_OUT, 1):
                 choice = option if moves[option] != NO_MOVE else choice
@@ -162,17 +160,20 @@ def _bid_plainly(
         chances[option] /= held
 
 
-@bare_kernel
-def nearest(state: Ints, moves: Ints, count: int, move: int) -> int:
-    """Action translation: return the option nearest to a move, or -1 if none is of its sort."""
-    found = -1
-    for option in range(count):
-        other = moves[option]
-        alike = np.sign(other) == np.sign(move) if state[at.BIDDING] else other == move
-        if (
-            alike
-            and other != NO_MOVE
-            and (found < 0 or abs(other - move) < abs(moves[found] - move))
-        ):
-            found = option
-    return found
+def play_table(simulator: AuctionSimulator, table: Floats, turns: Turns) -> Singles:
+    """Act by a table, in a simulator that has an option for every legal move."""
+    moves = np.where(turns.prior > 0, simulator.moves(turns.states), NO_MOVE)
+    return _as_options(simulator.spec, table, turns.states, moves)
+
+
+@kernel(error_model="numpy")
+def _as_options(spec: Ints, table: Floats, states: Ints, by_option: Ints) -> Singles:
+    mix = np.zeros(by_option.shape, np.float32)
+    moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
+    for row in range(len(states)):
+        for place in range(strategy(spec, table, states[row], moves, chances)):
+            for option in range(by_option.shape[1] if chances[place] else 0):
+                if by_option[row, option] == moves[place]:
+                    mix[row, option] += chances[place]
+                    break
+    return mix

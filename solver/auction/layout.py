@@ -10,7 +10,6 @@ from functools import cache
 import numpy as np
 
 from bluffsolve.games.auction.rules import MAX_CARDS, AuctionRules
-from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.table import PASS, Due, Table
 from bluffsolve.games.cabernet.rules import Rules as CabernetRules
 from bluffsolve.games.cabernet.table import CabernetTable
@@ -27,15 +26,15 @@ _DOG_SIGNS: dict[Action, int] = {BIG_DOG: 1, LITTLE_DOG: -1}
 IS_FELIX, PLAYERS, SOURCES, ROUNDS, CARDS, DEALT, KINDS, FOR_THE_WIN = range(8)
 FIRST_MONEY, UNIT, LOT_LOW, LOT_STEP, OPENING, LITERAL, TO_BANK = range(8, 15)
 ALWAYS_REFILL, ALL_REWARDS, REWARD = range(15, 18)  # there are up to four rewards
-KIND, VALUE, DOG, BACK_MEAN, _END = range(21, 21 + 5 * MAX_CARDS, MAX_CARDS)
+SCALE, BACKS = 21, 22  # the largest card, in points; the number of different backs
+KIND, VALUE, DOG, BACK_MEAN, BACK, _END = range(23, 23 + 6 * MAX_CARDS, MAX_CARDS)
 
 # A state. What goes by seat or source has six entries.
 ROUND, BIDDING, TURN, START, ACTIVE, TOP, PASSES, FACE_UP, BANK, REWARDED = range(10)
 MONEY, PILE, CLAIMANT, HAND = range(10, 34, 6)
 POINTS, GUESS = 34, 40  # what a seat's won cards are worth, and FINE times what they seem to be
 UNSEEN_SUM, UNSEEN_COUNT = 46, 52  # Felix: the cards that a source has not shown in earlier rounds
-STYLE = 58  # 0 for the trained policy, or the percentage of a lot's worth that a seat bids up to
-SLOT = 64  # then, for each slot, its card and who has it unopened
+SLOT = 58  # then, for each slot, its card and who has it unopened
 
 
 @cache
@@ -78,6 +77,8 @@ def encode_rules(rules: AuctionRules) -> Ints:
         alike = [value for value, other in zip(values, backs, strict=True) if other == back]
         spec[KIND + card], spec[VALUE + card] = rules.deck[card], values[card]
         spec[BACK_MEAN + card] = round(FINE * statistics.mean(alike))
+        spec[BACK + card] = [*dict.fromkeys(backs)].index(back)
+    spec[SCALE], spec[BACKS] = max(1, *map(abs, values)), len(set(backs))
     return spec
 
 
@@ -106,23 +107,6 @@ def encode_table(table: Table) -> Ints:
     elif isinstance(table, CabernetTable):
         state[START], state[CLAIMANT : CLAIMANT + seats] = table.round % seats, table.claims
         state[SLOT + 1 :: 2][: len(table.owners)] = table.owners
-    return state
-
-
-def encode_state(playing: Playing) -> Ints:
-    """Write a state in which a seat is to act. Of equal cards, any may stand for another."""
-    table, rules = playing.table, playing.table.rules
-    spec, state = encode_rules(rules), encode_table(table)
-    if table.due is Due.OFFERS:
-        state[TURN] = playing.current_player()
-    state[SLOT::2][: len(playing.cards)] = [rules.deck.index(kind) for kind in playing.cards]
-    for seat, hand in enumerate(playing.hands):
-        places = (rules.deck.index(kind) + hand[:at].count(kind) for at, kind in enumerate(hand))
-        state[HAND + seat] = sum(1 << place for place in places)
-    for card, owner in state[SLOT:].reshape(-1, 2).tolist():
-        if owner >= 0:
-            state[POINTS + owner] += spec[VALUE + card]
-            state[GUESS + owner] += spec[BACK_MEAN + card]
     return state
 
 

@@ -80,7 +80,10 @@ def check_size(game: Game, size: Size, seconds: float = math.inf) -> None:
         problem = f"which take {walk:.0f} s or more to read. A larger max_seconds allows it."
     else:
         return
-    raise TooLargeError(f"{game!r} is too large: it has {size}, {problem} {game.how_to_shrink()}")
+    raise TooLargeError(
+        f"{game!r} is too large: it has {size}, {problem} {game.how_to_shrink()} "
+        "The method 'selfplay' learns a strategy at any size, with no certificate."
+    )
 
 
 def free_memory() -> float:

@@ -13,8 +13,8 @@ from bluffsolve.games.auction.situation import read_situation
 from bluffsolve.games.auction.table import Due
 from bluffsolve.solver.auction import layout
 from bluffsolve.solver.auction.abstraction import MAX_OPTIONS, NO_MOVE, classes, options
+from bluffsolve.solver.auction.deals import possible_deals
 from bluffsolve.solver.auction.rules import lot_slot, payoff, play
-from bluffsolve.solver.auction.search import possible_deals
 
 
 def after(game, *moves):
@@ -175,6 +175,25 @@ def replayed(game, moves, orders):
     return state
 
 
+def encode_state(playing):
+    """Write a state down with no kernel. Of equal cards, any may stand for another."""
+    table, rules = playing.table, playing.table.rules
+    spec, state = layout.encode_rules(rules), layout.encode_table(table)
+    if table.due is Due.OFFERS:
+        state[layout.TURN] = playing.current_player()
+    state[layout.SLOT :: 2][: len(playing.cards)] = [
+        rules.deck.index(kind) for kind in playing.cards
+    ]
+    for seat, hand in enumerate(playing.hands):
+        places = (rules.deck.index(kind) + hand[:at].count(kind) for at, kind in enumerate(hand))
+        state[layout.HAND + seat] = sum(1 << place for place in places)
+    for card, owner in state[layout.SLOT :].reshape(-1, 2).tolist():
+        if owner >= 0:
+            state[layout.POINTS + owner] += spec[layout.VALUE + card]
+            state[layout.GUESS + owner] += spec[layout.BACK_MEAN + card]
+    return state
+
+
 @given(AUCTIONS, SEEDS)
 def test_a_seat_sees_nothing_that_is_hidden_from_it(game, seed):
     moves = moves_of(game, seed)
@@ -192,9 +211,7 @@ def test_a_seat_sees_nothing_that_is_hidden_from_it(game, seed):
         other = replayed(game, moves[:at], orders)
         assert other.information_state_string(seat) == state.information_state_string(seat)
         assert other.legal_actions() == state.legal_actions()
-        assert classes(spec, layout.encode_state(other)) == classes(
-            spec, layout.encode_state(state)
-        )
+        assert classes(spec, encode_state(other)) == classes(spec, encode_state(state))
 
 
 @pytest.mark.parametrize(("name", "kinds"), [("cabernet", 3), ("felix", 10)])
@@ -213,7 +230,7 @@ def test_every_card_that_a_rival_may_have_offered_is_thought_possible(name, kind
 @given(AUCTIONS, SEEDS)
 def test_the_kernels_follow_the_states_move_by_move(game, seed):
     rules, moves = game.rules, moves_of(game, seed)
-    spec, flat, end = layout.encode_rules(rules), layout.encode_state(moves[0][0]), moves[-1][2]
+    spec, flat, end = layout.encode_rules(rules), encode_state(moves[0][0]), moves[-1][2]
     considered = np.zeros(MAX_OPTIONS, dtype=np.int64)
 
     def plain(array):
@@ -228,7 +245,7 @@ def test_the_kernels_follow_the_states_move_by_move(game, seed):
         if state.current_player() == bs.CHANCE:
             flat[lot_slot(spec, flat, game.players)] = rules.deck.index(rules.names.index(action))
             continue
-        assert plain(flat) == plain(layout.encode_state(state))
+        assert plain(flat) == plain(encode_state(state))
         legal = layout.encode_moves(state.table, state.legal_actions())
         chosen = [move for move in considered[: options(spec, flat, considered)] if move != NO_MOVE]
         assert len(set(chosen) & set(legal)) == len(chosen) > 0

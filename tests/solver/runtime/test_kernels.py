@@ -74,9 +74,9 @@ def test_an_upgrade_of_a_callee_or_a_constant_reaches_the_kernel(site):
 
 def test_an_upgrade_of_the_auctions_rules_reaches_the_training(site):
     code = (
-        "from bluffsolve.solver.auction.training import self_play\n"
+        "from bluffsolve.solver.auction.simulator import _play\n"
         "from bluffsolve.solver.runtime.kernels import fingerprint\n"
-        "print(fingerprint(self_play.py_func))"
+        "print(fingerprint(_play.py_func))"
     )
     before, rules = python(site, "-c", code), site / "bluffsolve/solver/auction/rules.py"
     assert python(site, "-c", code, PYTHONHASHSEED="1") == before

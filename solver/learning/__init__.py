@@ -1,0 +1,1 @@
+"""Self-play and the learned best response, for games of any size."""

@@ -1,0 +1,164 @@
+"""Plays games for training, with a lookahead of one move at each of the learner's decisions.
+
+The critic sees the hidden cards, and values the state after a move. So a move that the policy
+never makes still gets a signal, with little noise, as in ESCHER (McAleer et al., 2022). Its targets
+are Retrace returns (Munos et al., 2016), which stay those of the policy however the games explore.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bluffsolve.games.protocol import TERMINAL
+from bluffsolve.solver.learning.network import Network, forward, mix_of
+from bluffsolve.solver.learning.simulator import Actor, Simulator, States, Turns, draw_options
+from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles
+
+# An option is looked at with a chance of _LOOK times its probability, plus its part of _RARE_LOOKS.
+_LOOK, _RARE_LOOKS = 12.0, 1.5
+_MIN_CHANCE = 0.25  # caps the importance weight of the played move's return
+_MIN_WEIGHT = 0.3  # of a decision that only exploration leads to, so that it is still learned
+
+
+class Batch(NamedTuple):
+    """Training data, with a row for each decision. Values are in units of `Play.scale`."""
+
+    features: Singles
+    prior: Singles
+    values: Singles  # by option: what it is worth to the seat that acts
+    looks: Singles  # by option: 1 over the chance that it was looked at, or 0 if it was not
+    weights: Singles  # how likely the other seats' policy was to lead here, against their play
+    revealed: Singles  # the critic's features after the move that was played
+    returns: Singles  # the critic's targets there, by seat from the mover on
+
+
+class _Step(NamedTuple):
+    """What Retrace needs of the learner's decisions at one move of all games."""
+
+    games: Ints
+    movers: Ints
+    played: Ints
+    chances: Singles  # with which those options were played
+    traces: Singles
+    expected: Singles  # by seat: the policy's mean over the lookahead
+    taken: Singles  # by seat: the lookahead's value of the played option
+    batch: Batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Play:
+    """How one batch of games is played. In each game one seat, in turn, is the *visitor*.
+
+    Attributes:
+        rivals: plays all other seats, so that only the visitor learns. None in self-play.
+        explorer: in self-play, makes the visitor's moves in half of the games.
+        exploration: the mean share of the learner's moves that are made at random.
+        trace: Retrace's lambda.
+        hint: the share of the simulator's `hints` in the payoff.
+        scale: the size of a typical payoff.
+    """
+
+    simulator: Simulator
+    policy: Network
+    critic: Network
+    rivals: Actor | None = None
+    explorer: Actor | None = None
+    exploration: float
+    trace: float
+    hint: float
+    scale: float
+
+    def batch(self, count: int, rng: np.random.Generator) -> Batch:
+        simulator, players = self.simulator, self.simulator.players
+        states, games, steps = simulator.deal(count, rng), np.arange(count), list[_Step]()
+        rates = np.minimum(rng.exponential(self.exploration, (count, players)), 1.0)
+        returns, reach = np.zeros((count, players), np.float32), np.ones((count, players))
+        while True:
+            seats = simulator.seats(states)
+            if (over := seats == TERMINAL).any():
+                returns[games[over]] = self._payoffs(states[over])
+                states, games, seats = states[~over], games[~over], seats[~over]
+            if not len(games):
+                return self._with_returns(steps, returns)
+            turns = simulator.observe(states)
+            played, learns = turns.prior.argmax(1), np.count_nonzero(turns.prior, axis=1) > 1
+            visiting = seats == games % players
+            if self.rivals and (theirs := learns & ~visiting).any():
+                mix = self.rivals(turns.only(theirs))
+                played[theirs], learns = draw_options(mix, rng.random(len(mix))), learns & visiting
+            if learns.any():
+                at, movers = games[learns], seats[learns]
+                led = visiting[learns] & (2 * at < count)
+                step = self._decide(turns.only(learns), at, movers, rates[at, movers], led, rng)
+                step.batch.weights[:] = np.maximum(reach[at, movers], _MIN_WEIGHT)
+                reach[at] *= np.where(
+                    np.arange(players) == movers[:, None], 1, step.traces[:, None]
+                )
+                played[learns] = step.played
+                steps.append(step)
+            states = simulator.step(states, np.arange(len(games)), played)
+
+    def _decide(
+        self,
+        turns: Turns,
+        games: Ints,
+        movers: Ints,
+        rates: Floats,
+        led: np.ndarray,
+        rng: np.random.Generator,
+    ) -> _Step:
+        mix, each = mix_of(self.policy, turns.features, turns.prior), np.arange(len(games))
+        wild = np.sqrt(turns.prior)
+        wild /= wild.sum(1, keepdims=True)
+        behaviour = (mix + rates[:, None] * (wild - mix)).astype(np.float32)
+        if self.explorer and led.any():
+            behaviour[led] = self.explorer(turns.only(led))
+        played = draw_options(behaviour, rng.random(len(games)))
+
+        chances = np.minimum(_LOOK * behaviour + _LOOK * mix + _RARE_LOOKS * wild, 1.0)
+        looked = rng.random(mix.shape, dtype=np.float32) < chances
+        looked[each, played] = looked[each, mix.argmax(1)] = True
+        rows, options = np.nonzero(looked)
+        after = self.simulator.step(turns.states, rows, options)
+        revealed = self.simulator.reveal(after, movers[rows])
+        worth = self._worth(after, revealed, movers[rows])
+
+        values, looks = np.zeros_like(mix), np.zeros_like(mix)
+        values[rows, options] = worth[np.arange(len(rows)), movers[rows]]
+        looks[rows, options] = 1 / chances[rows, options]
+        shares, firsts = (mix * looks)[rows, options, None], np.searchsorted(rows, each)
+        expected: Singles = np.add.reduceat(shares * worth, firsts)
+        expected /= np.add.reduceat(shares, firsts)
+        taken, chance = options == played[rows], behaviour[each, played]
+        weights, returns = np.empty(len(games), np.float32), np.empty_like(expected)
+        batch = Batch(turns.features, turns.prior, values, looks, weights, revealed[taken], returns)
+        traces = np.minimum(mix[each, played] / chance, 1.0)
+        return _Step(games, movers, played, chance, traces, expected, worth[taken], batch)
+
+    def _worth(self, after: States, revealed: Singles, movers: Ints) -> Singles:
+        worth = rotated(forward(self.critic, revealed), -movers)
+        if (over := self.simulator.seats(after) == TERMINAL).any():
+            worth[over] = self._payoffs(after[over])
+        return worth
+
+    def _payoffs(self, states: States) -> Floats:
+        payoffs, hints = self.simulator.payoffs(states), self.simulator.hints(states)
+        return (payoffs + self.hint * (hints - payoffs)) / self.scale
+
+    def _with_returns(self, steps: list[_Step], returns: Singles) -> Batch:
+        """Go back from the payoffs. Fill in the targets, and correct each played move's value."""
+        for step in reversed(steps):
+            each, later = np.arange(len(step.games)), returns[step.games]
+            step.batch.returns[:] = rotated(later, step.movers)
+            surprise = self.trace * (later - step.taken)
+            correction = surprise[each, step.movers] / np.maximum(step.chances, _MIN_CHANCE)
+            step.batch.values[each, step.played] += correction
+            returns[step.games] = step.expected + step.traces[:, None] * surprise
+        return Batch(*map(np.concatenate, zip(*(step.batch for step in steps), strict=True)))
+
+
+def rotated(by_seat: Singles, firsts: Ints) -> Singles:
+    """Turn each row so that it starts at one of its seats."""
+    seats = by_seat.shape[1]
+    return np.take_along_axis(by_seat, (np.arange(seats) + firsts[:, None]) % seats, axis=1)

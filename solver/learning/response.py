@@ -1,0 +1,116 @@
+"""The learned best response: the learner in one seat, against a policy that stays as it is."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bluffsolve.solver.learning.episodes import Play
+from bluffsolve.solver.learning.lessons import Lesson, Rates, teach
+from bluffsolve.solver.learning.matches import greedy, play_alike, visit
+from bluffsolve.solver.learning.network import Network, resized
+from bluffsolve.solver.learning.simulator import Actor, Simulator, actor_of
+from bluffsolve.solver.learning.training import Training
+from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.statistics import margin_of
+
+GAMES_AT_ONCE = 500
+
+
+class Exploiter:
+    """Learns to win from one seat at a time, against rivals who do not learn."""
+
+    def __init__(self, simulator: Simulator, start: Training) -> None:
+        from bluffsolve.solver.learning.updates import Learner  # slow to import
+
+        self._simulator, self._start = simulator, start
+        policy = resized(start.policy, simulator.inputs, simulator.options)
+        self.learner = Learner(policy, start.critic)
+
+    def lesson(
+        self, rivals: Actor, games: int, progress: float, rng: np.random.Generator
+    ) -> Lesson:
+        """`progress` runs from 0 to 1 over a training, and makes the steps smaller."""
+        left = 1 - progress
+        play = Play(
+            simulator=self._simulator,
+            policy=self.learner.policy,
+            critic=self.learner.critic,
+            rivals=rivals,
+            exploration=0.06 * (0.3 + 0.7 * left),
+            trace=0.85,
+            hint=0.0 if self._start.games else 0.5 * left**4,
+            scale=self._start.scale,
+        )
+        rate = 0.005 * (0.1 + 0.9 * left)
+        pull = math.sqrt(self._start.stake)
+        rates = Rates(
+            critic=rate,
+            policy=rate,
+            heat=0.03 * pull * left**2,
+            magnet=0.05 * pull,
+            slack=0.15,
+            revival=0.2,
+            floor=0.005,
+            mean=0.02,
+            result=0.05,
+        )
+        size = 128 if self._start.is_short else 1024
+        return Lesson(partial(play.batch, games, rng), self.learner, size, rates, rng)
+
+
+class Response(NamedTuple):
+    """A policy that was trained to beat another, and the games that this took."""
+
+    policy: Network
+    games: int
+
+
+class Gain(NamedTuple):
+    """What a lone exploiter wins on fresh deals, above what the policy wins in its seat."""
+
+    by_seat: tuple[float, ...]
+    margin: float  # of each of these, at 95%
+    games: int  # that the exploiter was trained on
+
+
+def respond(simulator: Simulator, rivals: Actor, start: Training, budget: Budget) -> Response:
+    """Train for a budget's iterations or seconds. The steps shrink as its end comes near."""
+    exploiter, began = Exploiter(simulator, start), budget.seconds
+
+    def lessons() -> Iterator[Lesson]:
+        for done in itertools.count():
+            if done and not budget.allows(done):
+                return
+            share = (budget.seconds - began) / max(budget.max_seconds - began, 1e-9)
+            progress = min(max(done / budget.max_iterations, share), 1.0)
+            budget.watcher.progress("training an exploiter", progress, None)
+            rng = np.random.default_rng([start.seed, 2, done])
+            yield exploiter.lesson(rivals, GAMES_AT_ONCE, progress, rng)
+
+    iterations = sum(1 for _ in teach(lessons()))
+    return Response(exploiter.learner.result, iterations * GAMES_AT_ONCE)
+
+
+def largest_gain(
+    simulator: Simulator, rivals: Actor, responses: Sequence[Response], deals: int, seed: int
+) -> Gain:
+    """Choose the best response on some deals, and measure it on others, so that luck adds nothing.
+
+    Args:
+        deals: for each seat.
+    """
+    rng = np.random.default_rng([seed, 3])
+
+    def payoffs(response: Response, count: int) -> Floats:
+        return visit(simulator, greedy(actor_of(response.policy)), rivals, count, rng)
+
+    best = responses[0]
+    if responses[1:]:
+        best = max(responses, key=lambda response: payoffs(response, deals // 2).mean())
+    gains = payoffs(best, deals) - play_alike(simulator, rivals, deals, rng).payoffs
+    return Gain(tuple(gains.mean(0).tolist()), margin_of(gains), best.games)

@@ -1,0 +1,79 @@
+"""The gradient steps, in JAX with Optax. Only a training imports this.
+
+The policy's logits follow each option's regularised advantage, as in magnetic mirror descent
+(Sokota et al., 2023). The magnet is a running mean of the policy's own weights.
+"""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from bluffsolve.solver.learning.episodes import Batch
+from bluffsolve.solver.learning.lessons import Rates
+from bluffsolve.solver.learning.network import Network, as_numpy
+
+# Muon (Jordan et al., 2024) evens out each layer's step. Here it learns more from a game than Adam.
+_OPTIMISER = optax.contrib.muon(1.0, ns_steps=3, beta=0.9, weight_decay=0.03, consistent_rms=0.2)
+
+
+class Learner:
+    """A policy and its critic in training, with two running means of the policy's weights."""
+
+    def __init__(self, policy: Network, critic: Network) -> None:
+        weights = {"policy": policy, "critic": critic}
+        self._state = jax.device_put((weights, _OPTIMISER.init(weights), policy, policy))
+        self.policy, self.critic, self.result = policy, critic, policy
+
+    def learn(self, batch: Batch, size: int, rates: Rates, rng: np.random.Generator) -> None:
+        """Go through a batch once, in steps of `size` decisions."""
+        count = len(batch.weights)
+        order = np.resize(rng.permutation(count), (max(round(count / size), 1), size))
+        for rows in order:
+            self._state = _step(self._state, Batch(*(column[rows] for column in batch)), rates)
+        jax.block_until_ready(self._state)
+
+    def publish(self) -> None:
+        """Bring the numpy networks up to date."""
+        weights, _, _, result = self._state
+        self.policy, self.critic = as_numpy(weights["policy"]), as_numpy(weights["critic"])
+        self.result = as_numpy(result)
+
+
+def _forward(network: Any, features: Any) -> Any:
+    for weights, biases in network[:-1]:
+        features = jax.nn.relu(features @ weights + biases)
+    return features @ network[-1][0] + network[-1][1]
+
+
+def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
+    log_prior = jnp.where(batch.prior > 0, jnp.log(batch.prior), -1e4)
+    logits = _forward(weights["policy"], batch.features)
+    log_mix = jax.nn.log_softmax(logits + log_prior)
+    mean_mix = jax.nn.softmax(_forward(mean, batch.features) + log_prior)
+    drift = jnp.log((jnp.exp(log_mix) + rates.slack) / (mean_mix + rates.slack))
+    pulls = rates.heat * logits + rates.magnet * drift
+    shares, gains = jnp.exp(log_mix) * batch.looks, batch.values - pulls
+    gains -= (shares * gains).sum(1, keepdims=True) / (shares.sum(1, keepdims=True) + 1e-9)
+    revived = (batch.looks > 0) & ((log_mix > jnp.log(rates.floor)) | (gains > 0))
+    steps = jax.lax.stop_gradient(
+        batch.weights[:, None] * (shares + rates.revival * revived) * gains
+    )
+    misses = _forward(weights["critic"], batch.revealed) - batch.returns
+    return (misses**2).sum(1).mean() - (steps * log_mix).sum(1).mean()
+
+
+@jax.jit
+def _step(state: Any, batch: Batch, rates: Rates) -> Any:
+    weights, moments, mean, result = state
+    steps, moments = _OPTIMISER.update(
+        jax.grad(_loss)(weights, mean, batch, rates), moments, weights
+    )
+    weights = {
+        name: optax.tree.add_scale(network, getattr(rates, name), steps[name])
+        for name, network in weights.items()
+    }
+    mean = optax.incremental_update(weights["policy"], mean, rates.mean)
+    return weights, moments, mean, optax.incremental_update(weights["policy"], result, rates.result)

@@ -1,0 +1,101 @@
+"""Self-play and the learned best response, against exact best responses."""
+
+import random
+
+import numpy as np
+import pytest
+from support.toys import Toy, chance, move, pay
+
+import bluffsolve as bs
+from bluffsolve.analysis.playouts import infoset_of, play_game
+from bluffsolve.solver.auction.simulator import AuctionSimulator
+from bluffsolve.solver.extensive.best_response import certify
+from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.learning.histories import find_histories
+from bluffsolve.solver.learning.matches import by_prior
+from bluffsolve.solver.learning.network import forward, new_network, resized
+from bluffsolve.solver.learning.python_states import StateSimulator
+from bluffsolve.solver.learning.response import largest_gain, respond
+from bluffsolve.solver.learning.selfplay import train
+from bluffsolve.solver.learning.simulator import actor_of
+from bluffsolve.solver.learning.tabulation import Tabulation
+from bluffsolve.solver.learning.training import blank_training
+from bluffsolve.solver.runtime.budget import Budget
+
+
+def test_a_response_finds_what_the_exact_one_gains():
+    simulator = AuctionSimulator(game := bs.load_game("felix", preset="tiny"))
+    table, wide = Tabulation(simulator, compile_game(game)), simulator.widened()
+    exact = certify(table.tree.form, table.profile(by_prior)).gains
+    response = respond(wide, by_prior, blank_training(wide, 0), Budget(max_iterations=60))
+    found = largest_gain(wide, by_prior, [response], 20_000, 0)
+    assert found.games == 30_000
+    assert sum(found.by_seat) > 0.9 * sum(exact)
+    assert all(np.less(found.by_seat, np.add(exact, 2 * found.margin)))
+
+
+@pytest.mark.slow
+def test_selfplay_leaves_uniform_play_far_behind_and_a_seed_repeats_it():
+    simulator = AuctionSimulator(game := bs.load_game("felix", preset="tiny"))
+    table = Tabulation(simulator, compile_game(game))
+
+    def profile(seed, iterations):
+        start, budget = blank_training(simulator, seed), Budget(max_iterations=iterations)
+        return table.profile(actor_of(train(simulator, start, budget).policy))
+
+    form = table.tree.form
+    assert certify(form, profile(0, 150)).nash_conv < 0.2 * certify(form, form.uniform()).nash_conv
+    assert (profile(1, 5) == profile(1, 5)).all()
+    assert (profile(1, 5) != profile(2, 5)).any()
+
+
+def test_a_resized_network_gives_the_same_outputs():
+    rng = np.random.default_rng(0)
+    network, features = new_network(5, 3, rng), rng.random((4, 7), np.float32)
+    network[-1][0][:] = rng.random(network[-1][0].shape)
+    outputs = forward(resized(network, 7, 4), features)
+    assert outputs[:, :3] == pytest.approx(forward(network, features[:, :5]), rel=1e-5)
+    assert not outputs[:, 3].any()
+
+
+def test_an_action_that_random_games_never_show_still_gets_an_option():
+    rare = move(0, "rare", x=pay(1, -1), left=pay(0, 0), y=pay(0, 0))
+    usual = move(0, "usual", left=pay(0, 0), right=pay(1, -1))
+    simulator = StateSimulator(game := Toy(chance((1e-9, rare), (1 - 1e-9, usual))))
+    root = game.new_initial_state()
+    states = [root.child(outcome) for outcome, _ in root.chance_outcomes()]
+    assert simulator.details()["actions"] == ["left", "right"]
+    places = simulator.encode(states)[1]
+    assert (sorted(places[0]), places[:, 0].tolist()) == ([-1, 0, 1, 2], [1, 0])
+
+
+def test_the_histories_that_are_found_have_the_odds_of_the_deal():
+    """The rival's two dice are a pair one time in six, whatever is bid."""
+    game = bs.load_game("openspiel:liars_dice(numdice=2)")
+    state = game.new_initial_state()
+    for action in (1, 2, 3, 3, 2, 7):
+        state = state.child(action)
+    found = [
+        history
+        for seed in range(3)
+        for history in find_histories(game, *infoset_of(state), np.random.default_rng(seed))
+    ]
+    assert {infoset_of(history.state) for history in found} == {infoset_of(state)}
+    pairs = [len(set(history.state.history()[2:4])) == 1 for history in found]
+    weights = np.exp([history.weight for history in found])
+    assert np.average(pairs, weights=weights) == pytest.approx(1 / 6, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["liars_dice(numdice=2)", "leduc_poker(players=3)", "goofspiel(num_cards=4,imp_info=true)"],
+)
+def test_a_history_is_found_for_the_last_decision_of_a_random_game(name):
+    game, rng = bs.load_game(f"openspiel:{name}"), random.Random(0)
+    players = [lambda state, rng: rng.choice(state.legal_actions()[:6])] * game.players
+    for _ in range(4):
+        *_, (state, _, _) = (
+            m for m in play_game(game, players, rng, rng) if m[0].current_player() >= 0
+        )
+        found, *_ = find_histories(game, *infoset_of(state), np.random.default_rng(0))
+        assert infoset_of(found.state) == infoset_of(state)
