@@ -1,6 +1,7 @@
 """What is known of a result's error, and how that is put into words."""
 
 import math
+import statistics
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +10,7 @@ from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.extensive.best_response import EXACT
 
 _KEYS = ("nash_conv", "bounds", "sampling_margin", "bias_allowance", "gain_found")
+_KEYS_OF_GAIN = ("gain_margin", "gain_games")
 _TOO_WIDE = 0.5  # an interval of chances that is wider than this has no headline figure
 
 
@@ -22,6 +24,8 @@ class Accuracy:
         sampling_margin: the 95% margin of sampling noise, and nothing else.
         bias_allowance: room for the method's bias. None in an estimate whose bias is unknown.
         gain_found: by seat, what the strongest exploiter that was tried gains.
+        gain_margin: the 95% margin of each of those gains, if the exploiter was learned.
+        gain_games: the games that it was trained on. With more, it may gain more.
         basis: what an estimate rests on. None in a certified result.
         remainder: the rest of an estimate's error, which `remainder_is` names.
         span: the payoffs' spread, against which `nash_conv` counts as none. See `within`.
@@ -32,6 +36,8 @@ class Accuracy:
     sampling_margin: float | None = None
     bias_allowance: float | None = None
     gain_found: tuple[float, ...] | None = None
+    gain_margin: float | None = None
+    gain_games: int | None = None
     basis: str | None = None
     remainder: float = 0.0
     remainder_is: str = "the NashConv of the simpler game that was solved"
@@ -64,8 +70,12 @@ class Accuracy:
             return replace(self, remainder=self.remainder + gap)
         return replace(self, nash_conv=self.nash_conv + gap, bounds=None, gain_found=None)
 
+    def with_gain_of(self, other: "Accuracy") -> Self:
+        """Take over what a learned exploiter found."""
+        return replace(self, **{key: getattr(other, key) for key in ("gain_found", *_KEYS_OF_GAIN)})
+
     def to_dict(self) -> dict[str, Any]:
-        values = ((key, getattr(self, key)) for key in _KEYS)
+        values = ((key, getattr(self, key)) for key in (*_KEYS, *_KEYS_OF_GAIN))
         return {key: list(value) if isinstance(value, tuple) else value for key, value in values}
 
     def __str__(self) -> str:
@@ -80,6 +90,12 @@ class Accuracy:
         words = f"Quality: estimated, from {self.basis}. Known error: {known or 'none'}."
         if self.bias_is_unknown:
             words += " The method's bias is unknown, so the true error may be larger."
+        if self.gain_found and self.gain_games:
+            words += (
+                f" An exploiter trained on {self.gain_games:,} games gains "
+                f"{statistics.fmean(self.gain_found):+.3f} from the strategy, on average over the "
+                f"seats (each +/- {self.gain_margin:.3f}). A better one may gain more."
+            )
         return paragraph(words)
 
 

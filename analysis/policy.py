@@ -15,6 +15,7 @@ from bluffsolve.games.errors import FileError, SituationError
 from bluffsolve.games.protocol import Action, Game, Situation, State
 from bluffsolve.solver.extensive.size import measure
 from bluffsolve.solver.extensive.tree import Tree, compile_game
+from bluffsolve.solver.learning.training import Agent
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget, Watcher
 
@@ -58,6 +59,7 @@ class Policy(ABC):
     has_tree = False  # whether `subgame` is the very tree that was solved
     has_rounds = False  # whether `round_subgame` splits the whole game into small trees
     can_reply = can_adapt = False  # whether it has `reply`, and `adapted`
+    exploited = Accuracy()  # holds what a learned exploiter has gained from it
 
     @abstractmethod
     def decide(self, situation: Any, request: Request, budget: Budget) -> Decision:
@@ -71,6 +73,10 @@ class Policy(ABC):
 
     def action_probabilities(self, seat: int, history: str) -> dict[Action, float] | None:
         """Return `decide`'s probabilities, if they can be looked up more quickly alone."""
+        return None
+
+    def agent(self) -> Agent | None:
+        """Return the policy as one that plays many games at once, if it can."""
         return None
 
     def dump(self) -> tuple[dict[str, Any], Arrays]:
@@ -100,7 +106,7 @@ class Policy(ABC):
         raise NotImplementedError
 
     def adapted(self, moves: Sequence[tuple[int, str]]) -> "Policy":
-        """Return a copy that has learned from each rival's last seat and history in some games."""
+        """Return a copy that adapts, and knows each rival's last seat and history in some games."""
         raise NotImplementedError
 
 

@@ -9,7 +9,8 @@ from typing import Self
 from bluffsolve.games.values import integer, not_negative, number, optional, read
 from bluffsolve.solver.runtime.budget import Budget, Watcher
 
-AUTO, INDUCTION, ESTIMATE = "auto", "induction", "estimate"
+AUTO, INDUCTION, ESTIMATE, SELFPLAY = "auto", "induction", "estimate", "selfplay"
+MAX_TRAININGS = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +23,8 @@ class Request:
     max_iterations: int | None = None
     seed: int = 0
     checkpoint: Path | None = None  # where a training is saved as it goes
-    executor: Executor | None = None  # over which a search is spread
+    executor: Executor | None = None  # over which a search, or trainings and exploiters, are spread
+    trainings: int = 1  # independent ones. The first is played, and compared with the others.
     for_one_question: bool = False  # someone waits for one answer, so defaults are short
 
     @classmethod
@@ -34,6 +36,7 @@ class Request:
         max_seconds: object = None,
         max_iterations: object = None,
         seed: object = 0,
+        trainings: object = 1,
     ) -> Self:
         """Check what a user gave."""
         positive = optional(number("above 0", lambda x: x > 0))
@@ -43,6 +46,7 @@ class Request:
             max_seconds=read("max_seconds", max_seconds, positive),
             max_iterations=read("max_iterations", max_iterations, optional(integer(1, 10**15))),
             seed=read("seed", seed, integer(0)),
+            trainings=read("trainings", trainings, integer(1, MAX_TRAININGS)),
         )
 
     @classmethod

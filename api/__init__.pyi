@@ -16,6 +16,7 @@ from .analysis.solution import Solution as Solution
 from .catalogue import load_game as load_game
 from .front import fit as fit
 from .front import load_solution as load_solution
+from .front import measure as measure
 from .front import recommend as recommend
 from .front import solve as solve
 from .games.errors import BluffsolveError as BluffsolveError

@@ -9,6 +9,7 @@ from typing import Any
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, Advice, read_threshold
 from bluffsolve.analysis.arena.logs import log_fault, read_log
 from bluffsolve.analysis.arena.review import advised_moves
+from bluffsolve.analysis.learning.exploiters import measured
 from bluffsolve.analysis.opponents.models import PRIOR, Model, count_moves, fit_quantal
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution, check_solution
@@ -17,7 +18,7 @@ from bluffsolve.analysis.solving import solve as solving
 from bluffsolve.catalogue import is_game_name, named_game
 from bluffsolve.games.errors import FileError, short_repr
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.games.values import as_path, not_negative, read
+from bluffsolve.games.values import as_path, integer, not_negative, read
 from bluffsolve.progress import watching
 
 
@@ -30,23 +31,29 @@ def solve(
     max_iterations: int | None = None,
     seed: int = 0,
     checkpoint: str | os.PathLike[str] | None = None,
+    trainings: int = 1,
+    executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Solution:
     """Solve a game, or continue a solution. Ctrl-C returns the best certified one so far.
 
     Args:
-        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `mccfr`, `induction` or `estimate`.
+        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `mccfr`, `induction`, `estimate` or
+            `selfplay`.
         tol: the NashConv to reach, in the game's payoff units. 0 asks for an exact answer.
         max_seconds: when to stop short of `tol`. Given without `tol`, all of it may be used.
         max_iterations: the same limit in work. Without `max_seconds`, a seed then repeats the
             result on any load.
         checkpoint: a file to which a training is saved every few seconds. If it exists, the
             training resumes from it, and the work in it counts towards the limits.
+        trainings: how many times self-play is run, independently. The first is played, and advice
+            says where the others disagree.
+        executor: runs those other trainings and the exploiters, beside this process.
         progress: whether to show progress on standard error; by default, if that is a terminal.
     """
-    request = Request.read(
-        method, tol=tol, max_seconds=max_seconds, max_iterations=max_iterations, seed=seed
-    )
+    limits = {"tol": tol, "max_seconds": max_seconds, "max_iterations": max_iterations}
+    request = Request.read(method, **limits, seed=seed, trainings=trainings)
+    request = replace(request, executor=executor)
     if checkpoint is not None:
         request = replace(request, checkpoint=as_path(checkpoint))
     with watching(progress) as watcher:
@@ -77,6 +84,28 @@ def recommend(
     request, threshold = replace(request, executor=executor), read_threshold(bluff_threshold)
     with watching(progress) as watcher:
         return adviser.recommend(game, situation, request, threshold, watcher)
+
+
+def measure(
+    solution: Solution,
+    *,
+    games: int = 20_000,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Solution:
+    """Train an exploiter against an estimate, and return it with `accuracy.gain_found` filled in.
+
+    A certified solution is returned as it is, since an exact best response has measured it.
+
+    Args:
+        games: that an exploiter is trained on.
+        executor: runs one of the two exploiters of a learned strategy, beside this process.
+    """
+    request = replace(Request.read(seed=seed), executor=executor)
+    games = read("games", games, integer(1, 10**12))
+    with watching(progress) as watcher:
+        return measured(check_solution(solution), games, request, watcher)
 
 
 def load_solution(

@@ -105,7 +105,7 @@ class _ByPolicy(Adaptive):
 
     def __init__(self, adviser: Adviser) -> None:
         super().__init__(adviser)
-        self._policy = self._solution.policy
+        self._policy = self._solution.policy.adapted([])
 
     def __call__(self, state: State, rng: random.Random) -> Action:
         situation = self._adviser.situation(*infoset_of(state))

@@ -12,12 +12,13 @@ from bluffsolve.analysis.accuracy import Accuracy
 from bluffsolve.analysis.families.registry import GAMES, family_of, game_in_arrays
 from bluffsolve.analysis.io.archive import Arrays, damaged, read_archive
 from bluffsolve.analysis.io.checks import other_rules, require
+from bluffsolve.analysis.learning.exploiters import with_gain
 from bluffsolve.analysis.policy import Saved
 from bluffsolve.analysis.solution import Solution, game_of
 from bluffsolve.analysis.solving.planning import methods_of
 from bluffsolve.games.errors import BluffsolveError, FileError, short_repr
 from bluffsolve.games.protocol import Game, span
-from bluffsolve.games.values import flag, list_of, not_negative, number, optional, text
+from bluffsolve.games.values import flag, integer, list_of, not_negative, number, optional, text
 from bluffsolve.solver.extensive.best_response import EXACT
 from bluffsolve.solver.runtime.budget import Budget, Watcher
 
@@ -72,7 +73,7 @@ def _solution(game: Game, header: dict[str, Any], arrays: Arrays, budget: Budget
     if not (same_kind and np.allclose(stated, measured, rtol=1e-14, atol=EXACT * span(game))):
         raise other_rules(game, "its stated value, bounds or NashConv")
     return replace(
-        found,
+        with_gain(found, saved.accuracy) if saved.accuracy.gain_games else found,
         converged=flag(header["converged"]),
         seconds=not_negative(header["seconds"]),
         cce_gap=_size(header.get("cce_gap")),
@@ -92,6 +93,10 @@ def _stated(header: dict[str, Any], unit: float) -> Accuracy:
     parts = header.get("accuracy", {})
     margin, allowance = _size(parts.get("sampling_margin")), _size(parts.get("bias_allowance"))
     known = Accuracy(sampling_margin=margin, bias_allowance=allowance, basis=text(header["basis"]))
+    if (games := optional(integer(1, 10**18))(parts.get("gain_games"))) is not None:
+        gains, margin = _numbers(parts["gain_found"]), not_negative(parts["gain_margin"])
+        require(len(gains) == len(header["value"]))
+        known = replace(known, gain_found=gains, gain_margin=margin, gain_games=games)
     rest = not_negative(header["error"]) - known.error
     if rest <= EXACT * unit:
         return known

@@ -1,6 +1,7 @@
-"""Chooses the method for a task: the first of the game's own that applies, or else the tree's."""
+"""Chooses the method for a task: the first that applies, of the game's own and the generic ones."""
 
 from bluffsolve.analysis.families.registry import GAMES, family_of
+from bluffsolve.analysis.learning.method import SelfPlayMethod
 from bluffsolve.analysis.method import Method, Plan, Task
 from bluffsolve.analysis.request import AUTO, Request
 from bluffsolve.analysis.solution import Solution, game_of
@@ -10,7 +11,7 @@ from bluffsolve.games.protocol import Game
 
 
 def methods_of(kind: type[Game]) -> list[Method]:
-    return [*family_of(kind).methods, TreeMethod()]
+    return [*family_of(kind).methods, SelfPlayMethod(), TreeMethod()]
 
 
 def task_for(subject: Game | Solution, request: Request) -> Task:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bluffsolve.analysis.families.registry import family_of
 from bluffsolve.analysis.io.archive import check_writable
 from bluffsolve.analysis.method import Plan, Task
-from bluffsolve.analysis.request import AUTO, ESTIMATE, Request
+from bluffsolve.analysis.request import AUTO, ESTIMATE, SELFPLAY, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.solving.loading import load
 from bluffsolve.analysis.solving.planning import choose_plan, task_for
@@ -30,7 +30,7 @@ def _resumed(task: Task, path: Path) -> Task:
     if not path.exists():
         return task
     saved = load(path, task.game, Watcher())
-    if saved.method != ESTIMATE:
+    if saved.method not in (ESTIMATE, SELFPLAY):
         raise FileError(
             f"{path} holds a solution by {saved.method}, not a checkpoint. Name another."
         )
@@ -46,6 +46,12 @@ def follow(plan: Plan, budget: Budget) -> Solution:
         raise ParameterError(
             f"Only a training keeps a checkpoint, and {game!r} is solved by {plan.name}. "
             "Leave it out: Ctrl-C stops with a solution that can be saved."
+        )
+    spread = request.trainings > 1 or (request.executor and not request.for_one_question)
+    if spread and not plan.method.keeps_checkpoints:
+        raise ParameterError(
+            f"Only self-play takes trainings or workers, and {game!r} is solved by {plan.name}. "
+            f"Leave them out, or use the method {SELFPLAY!r}."
         )
     certified = start and start.nash_conv is not None and request.method == AUTO
     if start and certified and start.accuracy.error <= replace(plan, span=start.accuracy.span).aim:

@@ -1,10 +1,9 @@
 """The command line. It imports the solvers only when a command needs them, so help is quick."""
 
 import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,9 +21,14 @@ from bluffsolve.cli.options import (
     open_subject,
     read_pairs,
     show,
+    solved,
+    workers_if_asked,
 )
 from bluffsolve.games.errors import ParameterError, SituationError
 from bluffsolve.games.values import as_path
+
+if TYPE_CHECKING:
+    from bluffsolve import Solution
 
 app = typer.Typer(
     help="Solve bidding and bluffing card games. Every answer has a measured distance from "
@@ -56,7 +60,10 @@ def solve(
     subject: Subject,
     param: Params = None,
     method: Annotated[
-        str, typer.Option(help="auto, lp, cfr, cfr+, dcfr, pcfr+, mccfr, induction or estimate.")
+        str,
+        typer.Option(
+            help="auto, lp, cfr, cfr+, dcfr, pcfr+, mccfr, induction, estimate, selfplay."
+        ),
     ] = "auto",
     tol: Tol = None,
     max_seconds: MaxSeconds = None,
@@ -66,6 +73,11 @@ def solve(
     checkpoint: Annotated[
         Path | None, typer.Option(help="Save a training here as it goes, or resume it.")
     ] = None,
+    trainings: Annotated[
+        int, typer.Option(help="Run self-play so many times. Advice says where they disagree.")
+    ] = 1,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the size, memory and method, and stop.")
     ] = False,
@@ -73,7 +85,6 @@ def solve(
 ) -> None:
     """Solve a game, or continue a saved solution. Ctrl-C keeps the best so far."""
     from bluffsolve import front
-    from bluffsolve.analysis.io.archive import check_writable
     from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving.planning import choose_plan, task_for
 
@@ -82,22 +93,55 @@ def solve(
         "max_seconds": max_seconds,
         "max_iterations": max_iterations,
         "seed": seed,
+        "trainings": trainings,
     }
     request = Request.read(method, **limits)
-    if out:
-        out = as_path(out)
-        check_writable(out)
-        if out.suffix.lower() == ".toml":
-            raise ParameterError(f"{out} would pass for a game file. Save to a .bluff file.")
-    opened = open_subject(subject, param)
+    out, opened = _writable(out), open_subject(subject, param)
     if dry_run:
         show(choose_plan(task_for(opened, request)), as_json)
         return
     try:
-        solution = front.solve(opened, method, checkpoint=checkpoint, progress=True, **limits)
+        with workers_if_asked(scheduler, workers) as executor:
+            solution = front.solve(
+                opened, method, checkpoint=checkpoint, executor=executor, progress=True, **limits
+            )
     except KeyboardInterrupt:
         print("Stopped with no certified strategy. Nothing was saved.", file=sys.stderr)
         raise
+    _save_and_show(solution, out, as_json)
+
+
+@app.command()
+def measure(
+    subject: Subject,
+    param: Params = None,
+    games: Annotated[int, typer.Option(help="Train an exploiter on so many games.")] = 20_000,
+    seed: Seed = 0,
+    out: Annotated[Path | None, typer.Option(help="Save the measured solution here.")] = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Train an exploiter against an estimated solution, and say what it gains."""
+    from bluffsolve import front
+
+    out, solution = _writable(out), solved(open_subject(subject, param), seed)
+    with workers_if_asked(scheduler, workers) as executor:
+        solution = front.measure(solution, games=games, seed=seed, executor=executor, progress=True)
+    _save_and_show(solution, out, as_json)
+
+
+def _writable(out: Path | None) -> Path | None:
+    from bluffsolve.analysis.io.archive import check_writable
+
+    if out:
+        check_writable(out := as_path(out))
+        if out.suffix.lower() == ".toml":
+            raise ParameterError(f"{out} would pass for a game file. Save to a .bluff file.")
+    return out
+
+
+def _save_and_show(solution: "Solution", out: Path | None, as_json: bool) -> None:
     try:
         if out:
             solution.save(out)
@@ -134,7 +178,6 @@ def advise(
     from bluffsolve.analysis.advice import read_threshold
     from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving.adviser import recommend
-    from bluffsolve.analysis.sweeps.executors import executing
     from bluffsolve.progress import watching
 
     request = Request.read(
@@ -145,10 +188,7 @@ def advise(
         read_threshold(bluff_threshold),
     )
     opened = open_subject(subject, param)
-    with (
-        executing(scheduler, workers) if scheduler or workers else nullcontext() as executor,
-        watching(True) as watcher,
-    ):
+    with workers_if_asked(scheduler, workers) as executor, watching(True) as watcher:
         advice = recommend(
             opened, keywords, replace(request, executor=executor), threshold, watcher
         )

@@ -1,6 +1,7 @@
 """What the commands share: their options, and how these are read and results are printed."""
 
 import json
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
@@ -59,6 +60,15 @@ def solved(opened: "Game | Solution", seed: int, **limits: Any) -> "Solution":
     if isinstance(opened, Solution) and all(limit is None for limit in limits.values()):
         return opened
     return front.solve(opened, seed=seed, progress=True, **limits)
+
+
+def workers_if_asked(scheduler: str | None, workers: int | None) -> AbstractContextManager[Any]:
+    """Open the executor that the options ask for, or give None."""
+    if not (scheduler or workers):
+        return nullcontext()
+    from bluffsolve.analysis.sweeps.executors import executing
+
+    return executing(scheduler, workers)
 
 
 def read_pairs(flag: str, typed: list[str] | None, error: type[BluffsolveError]) -> dict[str, Any]:

@@ -91,6 +91,11 @@ class OpenSpielGame(Game):
             return f"Make it smaller with its parameters: {names}."
         return "It has no parameters that would shrink it."
 
+    def infoset_features(self, state: Any, seat: int) -> Sequence[float] | None:
+        if self._restores_recall or not self.native.get_type().provides_information_state_tensor:
+            return None
+        return native_state(state).information_state_tensor(seat)  # type: ignore[no-any-return]
+
     def label(self, state: Any, action: Action) -> str:
         return str(native_state(state).action_to_string(state.current_player(), action))
 

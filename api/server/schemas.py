@@ -72,6 +72,8 @@ class Accuracy(BaseModel):
     sampling_margin: float | None
     bias_allowance: float | None
     gain_found: list[float] | None
+    gain_margin: float | None
+    gain_games: int | None
 
 
 class Advised(BaseModel):

@@ -22,7 +22,6 @@ from support.paths import ROOT
 import bluffsolve as bs
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = {"auctions.md"}  # it trains a real auction for the default time
 FENCE = re.compile(r"^```(\w*)( slow)?\n(.*?)^```", re.S | re.M)
 NUMBER = r"[-+]?\d+(?:\.\d+)?(?:e[-+]\d+)?"
 TIMING = re.compile(r"\bin\s+[\d.]+\s+s\b")
@@ -45,7 +44,7 @@ def examples(page):
             assert previous in ("python", "sh"), f"{page.name} has output that follows no example"
             found[-1] = found[-1]._replace(output=text)
         elif language in ("python", "sh"):
-            found.append(Example(language, bool(slow) or page.name in SLOW_PAGES, text))
+            found.append(Example(language, bool(slow), text))
         previous = language
     return found
 

@@ -34,8 +34,8 @@ KINDS = {
     "fifth": ("nim", {}, "auto", NO_TREE | {"adaptive", "lock"}),
     "match from a deck": ("bidding_war", {"stack": 5, "max_bids": 1}, "auto", {"efg", "profile"}),
     "poker estimate": ("dream_poker", {"rounds": 2}, "auto", NO_TABLE),
-    "cabernet training": ("cabernet", {"rounds": 2}, "auto", NO_TABLE),
-    "felix training": ("felix", {"rounds": 2}, "auto", NO_TABLE),
+    "cabernet training": ("cabernet", {"rounds": 2, "players": 2, "chips": 6}, "auto", NO_TABLE),
+    "felix training": ("felix", {"rounds": 2, "players": 2, "mice": 6}, "auto", NO_TABLE),
     "battle": ("bidding_war", {**SMALL, "battles": 1}, "auto", set()),
     "grown battle": (
         "bidding_war",
@@ -54,6 +54,8 @@ KINDS = {
     "poker tree": ("dream_poker", POKER, "lp", {"bluffing"}),
     "felix tree": ("felix", {"preset": "tiny", "rounds": 1}, "auto", set()),
     "three players": ("openspiel:kuhn_poker(players=3)", {}, "mccfr", {"exploit", "bluffing"}),
+    "learned": ("openspiel:liars_dice(numdice=2)", {}, "selfplay", NO_TABLE | {"adaptive", "lock"}),
+    "learned on a tree": ("openspiel:kuhn_poker", {}, "selfplay", {"bluffing"}),
     "matrix": ([[3, 0], [0, 1]], {}, "auto", {"bluffing"}),
 }
 FAMILIES = [*KINDS][:5]

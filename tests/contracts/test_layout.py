@@ -76,7 +76,7 @@ def test_generic_code_asks_for_no_kind_of_policy_or_method():
         for _, node in nodes(SOURCES, ast.ClassDef)
         if {"Policy", "Method", "Family", "Summary", "Situation"} & {*map(ast.unparse, node.bases)}
     }
-    assert {"TreePolicy", "TrainedPolicy", "BattleMethod"} <= kinds
+    assert {"TreePolicy", "LearnedPolicy", "BattleMethod"} <= kinds
     asked = [
         (name, ast.unparse(call))
         for name, call in nodes(GENERIC, ast.Call)

@@ -25,6 +25,7 @@ GAMES = {
     "present battle": ("bidding_war", {"players": 3, "max_bids": 1}),
     "poker": ("dream_poker", {"players": 3, "rounds": 3}),
     "training": ("felix", {"rounds": 2}),
+    "shipped": ("cabernet", {}),
 }
 
 

@@ -1,13 +1,14 @@
-"""Random auctions, random play in them, and a short training."""
+"""Random auctions, random play in them, and a policy with no training."""
 
 import random
 
 from hypothesis import strategies as st
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.auction.method import train_for_advice
+from bluffsolve.analysis.families.auction.policy import AuctionPolicy
 from bluffsolve.analysis.playouts import play_game
-from bluffsolve.analysis.request import Request
+from bluffsolve.solver.auction.simulator import AuctionSimulator
+from bluffsolve.solver.learning.training import agent_of, blank_training
 
 SHARED = {
     "players": st.integers(2, 5),
@@ -49,6 +50,7 @@ def moves_of(game, seed):
     return list(play_game(game, [haphazard] * game.players, rng, rng))
 
 
-def trained(game, iterations):
-    request = Request(max_iterations=iterations)
-    return train_for_advice(game, request, request.budget())
+def untrained(game):
+    """A policy that plays by the prior. It needs no training library."""
+    simulator = AuctionSimulator(game)
+    return AuctionPolicy(agent_of(simulator, blank_training(simulator, 0)))

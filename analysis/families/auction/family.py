@@ -5,37 +5,41 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from bluffsolve.analysis.families.auction.method import TrainingMethod, train_for_advice
+from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
+from bluffsolve.analysis.families.auction.shipped import is_shipped
 from bluffsolve.analysis.families.auction.summary import AuctionSummary, observe
+from bluffsolve.analysis.families.auction.tables import TableMethod
 from bluffsolve.analysis.family import Advise, Family, Panel, Shortcut, menu_by_players
 from bluffsolve.analysis.method import Plan, Task
 from bluffsolve.analysis.playouts import infoset_of, past_chance
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.tree.method import LP_IF_TIGHT, TreeMethod
 from bluffsolve.games.auction.game import Auction
+from bluffsolve.games.auction.situation import AuctionSituation
 from bluffsolve.games.auction.table import Due
-from bluffsolve.games.protocol import Game, Situation
+from bluffsolve.games.protocol import Game
 
-_TRAINING = TrainingMethod()
+_SELFPLAY = AuctionSelfPlay()
 _DEALS = 200  # that are tried, to find one in which a seat holds a card
 
 
 class AuctionFamily(Family):
-    """Reductions are solved on their trees, and the full table by training and search."""
+    """Reductions are solved on their trees, and the full table by self-play."""
 
-    methods = (_TRAINING, TreeMethod(lp_by_default=LP_IF_TIGHT))
+    methods = (_SELFPLAY, TableMethod(), TreeMethod(lp_by_default=LP_IF_TIGHT))
 
     def shortcut(
-        self, task: Task, situation: Situation, plan: Callable[[], Plan]
+        self, task: Task, situation: AuctionSituation, plan: Callable[[], Plan]
     ) -> Shortcut | None:
         """Train where a tree cannot answer, or where one question has no use for the value."""
+        if is_shipped(task.game):
+            return Shortcut("shipped", lambda budget: _SELFPLAY.shipped(task.game, budget).policy)
+        needs_network = situation.adapt or not situation.from_the_deal
         if task.request.for_one_question:
-            trains = not situation.from_the_deal or plan().method is _TRAINING
+            trains = needs_network or plan().method is _SELFPLAY
         else:
-            trains = not situation.from_the_deal and plan().method is not _TRAINING
-        assert isinstance(task.game, Auction)
-        training = partial(train_for_advice, task.game, task.request)
-        return Shortcut("training", training) if trains else None
+            trains = needs_network and plan().method is not _SELFPLAY
+        return Shortcut("training", partial(_SELFPLAY.for_advice, task)) if trains else None
 
     def summary(self, solution: Solution) -> AuctionSummary:
         game, player = solution.game, solution.policy.blueprint

@@ -1,9 +1,8 @@
-"""Advice for an auction too large for a tree: a trained strategy, checked by a search."""
+"""Advice for an auction too large for a tree: a trained mix, with EVs from playouts."""
 
 import copy
-import random
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,116 +10,147 @@ from bluffsolve.analysis.accuracy import Chance
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.families.auction.claims import sampled_decision
 from bluffsolve.analysis.families.auction.reply import Replier
-from bluffsolve.analysis.families.auction.storage import dump_training
-from bluffsolve.analysis.io.archive import Arrays
-from bluffsolve.analysis.policy import Locked, Policy
+from bluffsolve.analysis.learning.policy import DEALS, LearnedPolicy, sampled
+from bluffsolve.analysis.policy import Locked
 from bluffsolve.analysis.request import Request
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.situation import AuctionSituation
-from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.auction.view import View
 from bluffsolve.games.errors import SituationError
 from bluffsolve.games.payoffs import win_share
 from bluffsolve.games.protocol import Action
 from bluffsolve.solver.auction import layout
-from bluffsolve.solver.auction.abstraction import MAX_OPTIONS, strategy
-from bluffsolve.solver.auction.search import DEALS, USUAL_STYLES, Sample, Searcher, fit_styles
-from bluffsolve.solver.auction.training import Training
-from bluffsolve.solver.auction.value_function import fit
-from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.auction.beliefs import Beliefs, log_likelihoods
+from bluffsolve.solver.auction.deals import possible_deals
+from bluffsolve.solver.auction.replay import replay_view
+from bluffsolve.solver.auction.simulator import AuctionSimulator
+from bluffsolve.solver.auction.styles import Population, population_of
+from bluffsolve.solver.learning.rollouts import Lines, play_out
+from bluffsolve.solver.learning.simulator import Actor, actor_of
+from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.statistics import gather, margin_of
-from bluffsolve.solver.runtime.workers import working
+from bluffsolve.solver.runtime.statistics import margin_of
 
-DEFAULT_SECONDS = 0.5
-_CANDIDATES, _MIN_SAMPLES = 2000, 4
-_SLACK = 0.01  # a loss that a mix may take for being hard to read, as a share of a typical payoff
-_RARE = 0.02
-_HURRIED = "This had a second of training. A saved solution, or more max_seconds, advises better."
+_PARTICLES, _PARTICLES_BY_STYLE = 256, 96
+_PASTS = 64  # over which a mix is averaged, where earlier rounds were only summed up
+_FORGETTING = 0.1  # the share of the belief about styles that earlier games leave open
+HURRIED = (
+    "This had some seconds of training. A saved solution, or more max_seconds, advises better."
+)
 
 
-class TrainedPolicy(Policy):
-    """A trained table, and a search by playouts from deals that fit what the seat has seen."""
+class AuctionPolicy(LearnedPolicy):
+    """Plays the trained mix. Asked to adapt, it answers the styles that the rivals' moves show."""
 
     game: Auction
     can_reply = can_adapt = True
-    is_hurried = False  # whether it was trained only for the moment that one question allows
+    notes: tuple[str, ...] = ()  # that go with all its advice
+    _style_fits: Floats | None = None  # from earlier games, in a policy that always adapts
 
-    def __init__(self, game: Auction, seed: int) -> None:
-        self.game, self.blueprint = game, self._move
-        self.spec = layout.encode_rules(game.rules)
-        self.start = layout.encode_table(game.notation.table_at(0, {})[0])
-        self.training = Training.blank(self.spec, seed)
-        self.styles = USUAL_STYLES  # how likely a rival is to play in each way
-        self._style_fits = np.log(USUAL_STYLES)
+    @property
+    def _simulator(self) -> AuctionSimulator:
+        simulator = self.agent().simulator
+        assert isinstance(simulator, AuctionSimulator)
+        return simulator
 
-    def dump(self) -> tuple[dict[str, Any], Arrays]:
-        return dump_training(self.training)
+    @cached_property
+    def _population(self) -> Population:
+        return population_of(self._simulator.spec, self.agent().actor, self.agent().peers)
 
-    def subgame(self) -> None:
-        """Even a small game would need a search for each of its infosets."""
+    def action_probabilities(self, seat: int, history: str) -> dict[Action, float] | None:
+        if self._style_fits is not None:
+            return None
+        view = self.game.parse({"history": history, "seat": seat}).view
+        [mix] = self._mixes_at(view, [self.agent().actor])
+        return dict(zip(view.legal_actions(), mix.tolist(), strict=True))
 
-    def mix(self, state: Playing) -> Floats:
-        """Return the trained strategy alone, by legal action."""
-        moves, chances = np.zeros(MAX_OPTIONS, np.int64), np.zeros(MAX_OPTIONS)
-        strategy(self.spec, self.training.average, layout.encode_state(state), moves, chances)
-        legal = np.array(layout.encode_moves(state.table, state.legal_actions()))
-        return np.asarray((legal[:, None] == moves) @ chances)
-
-    def _move(self, state: Playing, rng: random.Random) -> Action:
-        return rng.choices(state.legal_actions(), self.mix(state).tolist())[0]
+    def _mixes_at(self, view: View, actors: Sequence[Actor]) -> list[Floats]:
+        """Return some actors' mixes by legal action. They depend on no seed."""
+        deals = possible_deals(view, 1 if view.start.is_the_deal else _PASTS, 0)
+        states = replay_view(view, *deals, whole=False).states[-1]
+        turns, moves = self._simulator.observe(states), self._simulator.moves(states)
+        stands_for = moves[..., None] == layout.encode_moves(view.table, view.legal_actions())
+        mixes = (np.einsum("do,doa->a", act(turns), stands_for, dtype=float) for act in actors)
+        return [mix / mix.sum() for mix in mixes]
 
     def decide(self, situation: AuctionSituation, request: Request, budget: Budget) -> Decision:
-        budget.tol, budget.max_seconds = request.tol or 0.0, request.time_limit(DEFAULT_SECONDS)
-        view, samples = situation.view, dict[int, Sample]()
-        with budget.interruptible(), working(budget, "searching") as workers:
-            searcher = Searcher(view, self.training.average, request.seed, _CANDIDATES, self.styles)
+        view, simulator, lots = situation.view, self._simulator, dict[int, Ints]()
+        moves = np.array(layout.encode_moves(view.table, view.legal_actions()))
+        actors, prior, particles = [self.agent().actor], np.ones(1), _PARTICLES
+        if adapts := situation.adapt or self._style_fits is not None:
+            actors, prior, particles = self._population.actors, self._prior(), _PARTICLES_BY_STYLE
+        beliefs = Beliefs(simulator, view, actors, prior, particles, request.seed)
 
-            def draw(number: int) -> Floats:
-                samples[number] = searcher.sample(number)
-                return samples[number].values
+        def draw(number: int) -> Floats:
+            rng = np.random.default_rng([request.seed, number])
+            states, styles = beliefs.draw(DEALS, rng)
+            deals = np.arange(DEALS).repeat(len(moves))
+            after = simulator.play(states, deals, np.tile(moves, DEALS))
+            lines = Lines(after, np.full(len(after), view.seat), deals)
+            later = partial(simulator.is_past, view.table.round)
+            payoffs = play_out(self.agent(), lines, rng, (actors, styles), later)
+            lots[number] = simulator.lots(states)
+            return np.asarray(payoffs[:, view.seat].reshape(DEALS, -1).mean(0))
 
-            values = {number: draw(number) for number in range(_MIN_SAMPLES)}  # even with no time
-            gather(draw, values, workers, budget, np.zeros(1, dtype=np.bool_))
-        found = self._decision(view, [samples[number] for number in sorted(values)])
-        return found._replace(notes=[_HURRIED]) if self.is_hurried else found
-
-    def _decision(self, view: View, samples: list[Sample]) -> Decision:
-        """Keep the trained mix, less the actions that the playouts show to be clearly worse."""
-        basis = (
-            f"{DEALS * len(samples):,} playouts of each action. In them a rival plays a strategy "
-            f"trained on {self.training.games:,} games, or bids plainly if its moves suggest that"
-        )
-        values, seats = np.array([sample.values for sample in samples]), self.game.players
-        lots = np.concatenate([sample.lots for sample in samples]).tolist()
-        found = sampled_decision(self.game, view, values, lots, basis, margin_of(values))
-        for_the_win = self.game.rules.payoff == "win"
-        proven = found.values.max() - found.values - found.loss_margins
-        slack = _SLACK * (1.0 if for_the_win else fit(self.training.moments)[0, -1])
-        mix = np.where((samples[0].chances > _RARE) & (proven <= slack), samples[0].chances, 0.0)
-        if mix.any():
-            found = found._replace(probabilities=mix / mix.sum())
-        if not for_the_win:
+        values = sampled(draw, request, budget)
+        worths = [lot for n in range(len(values)) for lot in lots[n].tolist() if view.table.offered]
+        basis = f"{DEALS * len(values):,} playouts of each action, {self._playouts(adapts)}"
+        found = sampled_decision(self.game, view, values, worths, basis, margin_of(values))
+        mix, *by_peers = self._mixes_at(view, [actors[0], *map(actor_of, self.agent().peers)])
+        found = found._replace(probabilities=mix, notes=self.notes)
+        found = self._adapt(found, beliefs) if adapts else self.annotated(found, by_peers)
+        if self.game.rules.payoff != "win":
             return found
+        seats = self.game.players
         share = win_share(float(found.probabilities @ found.values), seats)
         margin = found.accuracy.error * (seats - 1) / seats
         return found._replace(win_chance=Chance.around(share, margin))
+
+    def _playouts(self, adapts: bool) -> str:
+        rest = ", whose critic values the later rounds" if self.agent().training else ""
+        against = "against the rivals' likely styles, " if adapts else ""
+        return f"{against}by {self.origin}{rest}"
+
+    def _adapt(self, found: Decision, beliefs: Beliefs) -> Decision:
+        """Keep the trained mix, less the actions that are clearly worse against these rivals."""
+        assert found.loss_margins is not None
+        clearly_worse = found.values.max() - found.values > found.loss_margins
+        mix = np.where(clearly_worse, 0.0, found.probabilities)
+        if not mix.any():
+            mix[found.values.argmax()] = 1.0
+        styles = (
+            f"seat {seat} {self._population.likeliest(chances)}"
+            for seat, chances in enumerate(beliefs.styles)
+            if seat != found.seat
+        )
+        note = (
+            "This advice adapts to the rivals, so it is exploitable, by an amount that is not "
+            f"measured. By their moves so far, {'; '.join(styles)}."
+        )
+        return found._replace(probabilities=mix / mix.sum(), notes=[*found.notes, note])
+
+    def _prior(self) -> Floats:
+        usual = self._population.prior
+        if self._style_fits is None:
+            return usual
+        weights = usual * np.exp(self._style_fits - self._style_fits.max())
+        return np.asarray((1 - _FORGETTING) * weights / weights.sum() + _FORGETTING * usual)
+
+    def adapted(self, moves: Sequence[tuple[int, str]]) -> "AuctionPolicy":
+        actors, policy = self._population.actors, copy.copy(self)
+        fits = np.zeros(len(actors)) if self._style_fits is None else self._style_fits
+        for seat, history in moves:
+            view = self.game.parse({"history": history, "seat": seat}).view
+            deal = possible_deals(view, 1, 0)
+            fits = fits + log_likelihoods(self._simulator, view, actors, *deal, [seat])[seat, :, 0]
+        policy._style_fits = fits
+        return policy
 
     def reply(
         self, situation: AuctionSituation, locked: Locked, request: Request, budget: Budget
     ) -> Decision:
         if not situation.from_the_deal:
             raise SituationError("A lock reads whole histories. Give yours, from the deal.")
-        replier = Replier(self.game, self.spec, self.training.average, self.mix, locked)
+        replier = Replier(self.game, self.agent(), lambda state: self.mixes([state])[0], locked)
         with budget.interruptible():
             return replier.decide(situation.view, request.seed, budget)
-
-    def adapted(self, moves: Sequence[tuple[int, str]]) -> "TrainedPolicy":
-        """Learn which styles the search should expect."""
-        policy = copy.copy(self)
-        for seat, history in moves:
-            view = self.game.parse({"history": history, "seat": seat}).view
-            policy._style_fits = policy._style_fits + fit_styles(view, self.training.average)
-        weights = np.exp(policy._style_fits - policy._style_fits.max())
-        policy.styles = 0.9 * weights / weights.sum() + 0.1 * USUAL_STYLES
-        return policy

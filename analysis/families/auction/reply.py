@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.state import Playing, Removing
 from bluffsolve.games.auction.table import Due
 from bluffsolve.games.auction.view import View
-from bluffsolve.games.protocol import CHANCE, TERMINAL, Action
-from bluffsolve.solver.auction import layout
-from bluffsolve.solver.auction.abstraction import MAX_OPTIONS
-from bluffsolve.solver.auction.playout import play_on
-from bluffsolve.solver.auction.rules import payoff
-from bluffsolve.solver.auction.search import DOUBT, possible_deals
+from bluffsolve.games.protocol import CHANCE, Action
+from bluffsolve.solver.auction.beliefs import LOOSE, STRAY
+from bluffsolve.solver.auction.deals import possible_deals
+from bluffsolve.solver.auction.replay import replay_state
+from bluffsolve.solver.auction.simulator import AuctionSimulator
+from bluffsolve.solver.learning.rollouts import Lines, play_out
+from bluffsolve.solver.learning.training import Agent
 from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 
@@ -29,11 +31,10 @@ _OFF_PATH = 1e-4  # the likelihood of a move that a locked strategy never makes
 
 @dataclass
 class Replier:
-    """Plays the present round on the Python states, and the later rounds in the kernels."""
+    """Plays the present round on the Python states, and leaves the later rounds to the agent."""
 
     game: Auction
-    spec: Ints
-    table: Floats  # the trained strategy
+    agent: Agent  # the trained strategy
     mix: Callable[[Playing], Floats]  # the same, in a state
     locked: Locked
 
@@ -47,14 +48,15 @@ class Replier:
         while len(weights) < (_CANDIDATES if weighing.allows(len(weights)) else _MIN_DEALS):
             weights.append(self._weigh(view, orders[len(weights)]))
         chances = np.exp(np.array(weights) - np.max(weights, axis=0)).T.tolist()
-        values, lots = list[list[float]](), list[int]()
+        values, lots = list[Floats](), list[int]()
         while len(values) < _MIN_DEALS or budget.allows(len(values)):
             picks = [rng.choices(range(len(weights)), by_world)[0] for by_world in chances]
             state = self._at_turn(view, deal := orders[picks, range(len(picks))], rng)
             if view.table.offered:
                 lots.append(self.game.rules.lot_worth(state.lot))
             shared = rng.getrandbits(60)
-            values.append([self._play_out(state.child(a), view, deal, shared) for a in actions])
+            ends = [self._end_of_round(state, action, deal, shared) for action in actions]
+            values.append(self._worth(ends, deal, shared)[:, view.seat])
             budget.report("searching")
         samples = np.array(values)
         basis = (
@@ -81,27 +83,35 @@ class Replier:
         for state, move in _way_to(view, orders):
             if move is not None and (seat := state.current_player()) not in (CHANCE, view.seat):
                 actions, row = state.legal_actions(), self.locked(state)
-                mix, doubt = (self.mix(state), DOUBT) if row is None else (row, _OFF_PATH)
+                mix, doubt = (self.mix(state), LOOSE + STRAY) if row is None else (row, _OFF_PATH)
                 chance = (1 - doubt) * mix[actions.index(move)] + doubt / len(actions)
                 if state.table.due is Due.OFFERS:
                     chance /= state.hands[seat].count(self.game.rules.names.index(move))
                 weights[seat] += np.log(chance)
         return weights
 
-    def _play_out(self, state: Playing, view: View, deal: Ints, seed: int) -> float:
-        rng, rules = random.Random(seed), self.game.rules
-        extra = rules.names[rules.deck[deal[-1, view.table.round]]]
-        while state.table.round == view.table.round:
-            by_chance = state.current_player() == CHANCE
-            state = state.child(extra if by_chance else self._move(state, rng))
-        if state.current_player() == TERMINAL:
-            return state.returns()[view.seat]
-        line, room = layout.encode_state(state), np.zeros(MAX_OPTIONS)
-        if rules.sources > rules.players:
-            line[layout.SLOT :: 2][rules.players :: rules.sources] = deal[-1, : rules.length]
-        until = self.spec[layout.ROUNDS]
-        play_on(self.spec, self.table, line, until, seed, room.astype(np.int64), room)
-        return float(payoff(self.spec, line, view.seat))
+    def _end_of_round(
+        self, state: Playing, action: Action, deal: Ints, seed: int
+    ) -> tuple[Playing, int]:
+        """Take an action and play the round out. Also return who moved last."""
+        rng, rules, round_ = random.Random(seed), self.game.rules, state.table.round
+        state, mover = state.child(action), state.current_player()
+        while state.table.round == round_:
+            if state.current_player() == CHANCE:
+                state = state.child(rules.names[rules.deck[deal[-1, round_]]])
+            else:
+                state, mover = state.child(self._move(state, rng)), state.current_player()
+        return state, mover
+
+    def _worth(self, ends: list[tuple[Playing, int]], deal: Ints, seed: int) -> Floats:
+        simulator, rules, round_ = self.agent.simulator, self.game.rules, ends[0][0].table.round
+        assert isinstance(simulator, AuctionSimulator)
+        later = [rules.deck[card] for card in deal[-1, round_:]]
+        states = [replay_state(simulator.spec, simulator.start, end, later) for end, _ in ends]
+        movers = np.array([mover for _, mover in ends])
+        lines = Lines(np.array(states), movers, np.zeros_like(movers))
+        horizon = partial(simulator.is_past, round_ - 1)
+        return play_out(self.agent, lines, np.random.default_rng(seed), horizon=horizon)
 
 
 def _way_to(view: View, orders: Ints) -> Iterator[tuple[Playing, Action]]:

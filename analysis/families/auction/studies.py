@@ -31,7 +31,8 @@ def _prices(watched: Watched, name: str) -> Iterator[Finding]:
 def overpaying(lab: Lab) -> Iterator[Finding]:
     """A winner overpays if the price exceeds what the lot turns out to be worth. In a reduction the
     figures come from self-play of one solution, for points. At the real table they come from
-    five trained strategies, which are no equilibria, and the interval is over the trainings."""
+    five independent trainings of 8,000 games, which are no equilibria, and the interval is over
+    the trainings."""
     for watched in (*_both(lab, Cabernet), *_both(lab, Felix)):
         yield from _prices(watched, watched.name)
         yield from watched.ratio(

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bluffsolve.analysis.families.auction.method import train_for_advice
+from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
 from bluffsolve.analysis.families.auction.summary import counts_of
+from bluffsolve.analysis.method import Task
 from bluffsolve.analysis.playouts import Player, play_game
-from bluffsolve.analysis.request import Request
+from bluffsolve.analysis.request import SELFPLAY, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.studies.findings import Finding, Lab, Setting
 from bluffsolve.games.auction.game import Auction
@@ -21,7 +22,7 @@ from bluffsolve.games.felix.table import FelixTable
 from bluffsolve.games.protocol import Action
 from bluffsolve.solver.runtime.statistics import ratio_of
 
-TRAININGS, ITERATIONS = 5, 600
+TRAININGS, ITERATIONS = 5, 40
 _GAMES, _SMALL_GAMES = 200, 6000
 Tally = Counter[str]
 
@@ -48,9 +49,9 @@ class Watched:
     def _real(self) -> list[Tally]:
         found = []
         for seed in range(self.lab.seed * TRAININGS, (self.lab.seed + 1) * TRAININGS):
-            request = Request(max_iterations=ITERATIONS, seed=seed)
+            request = Request(method=SELFPLAY, max_iterations=ITERATIONS, seed=seed)
             with (budget := request.budget(self.lab.watcher)).running():
-                player = train_for_advice(self.game, request, budget).blueprint
+                player = AuctionSelfPlay().for_advice(Task(self.game, request), budget).blueprint
             if budget.interrupted:
                 raise KeyboardInterrupt
             assert player

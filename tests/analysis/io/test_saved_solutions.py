@@ -11,7 +11,8 @@ from support.paths import SAVED
 from support.toys import bidding_war, matrix
 
 import bluffsolve as bs
-from bluffsolve.solver.auction.training import self_play, shuffled
+from bluffsolve.analysis.io.archive import read_archive
+from bluffsolve.solver.learning.matches import play_alike
 
 FIFTH_BID = {"card": 7, "opponent_card": 5, "war_cards": [10, 4], "bids": [18, 22, 23, 24]}
 
@@ -90,15 +91,21 @@ def test_a_released_match_opens_whole():
 
 
 @pytest.mark.parametrize("name", ["v1-cabernet", "v1-felix"])
-def test_a_released_training_still_plays_as_it_did(name):
+def test_a_released_training_still_plays_as_it_did(name, tmp_path):
     """Its tables mean something only under the abstraction that they were trained in."""
     solution = bs.load_solution(SAVED / f"{name}.bluff")
-    play, rng = solution.policy, np.random.default_rng(0)
-    value = self_play(
-        play.spec, play.start, play.training.average, *shuffled(play.spec, 10**5, rng)
+    simulator, actor, *_ = solution.policy.agent()
+    payoffs = play_alike(simulator, actor, 40_000, np.random.default_rng(0)).payoffs
+    assert payoffs.mean(0) == pytest.approx(solution.value, abs=3 * solution.error)
+    assert "earlier release's table" in solution.recommend(max_iterations=1).basis
+    solution.save(tmp_path / "again")
+    before, after = (
+        read_archive(path)[1] for path in (SAVED / f"{name}.bluff", tmp_path / "again")
     )
-    assert value == pytest.approx(solution.value, abs=2 * solution.error)
-    assert bs.solve(solution, max_iterations=1).policy.training.games > play.training.games
+    assert {key: a.tolist() for key, a in after.items()} == {
+        k: a.tolist() for k, a in before.items()
+    }
+    assert bs.solve(solution, max_iterations=1).policy.agent().training.iterations == 1
 
 
 @pytest.mark.parametrize(

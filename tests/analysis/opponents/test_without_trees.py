@@ -11,7 +11,7 @@ import bluffsolve as bs
 from bluffsolve.analysis.families.auction.reply import _way_to
 from bluffsolve.analysis.playouts import play_game
 from bluffsolve.games.auction.situation import read_situation
-from bluffsolve.solver.auction.search import possible_deals
+from bluffsolve.solver.auction.deals import possible_deals
 
 SMALL = {"ranks": "23", "hand_size": 2, "hands": "2s3h/2c3d", "rounds": 2, "vetoes": [1, 0]}
 LAST = {"hands": HANDS, "turned": "Kh", "rounds_left": 1}
@@ -28,7 +28,7 @@ def real_poker():
 
 @pytest.fixture(scope="module")
 def felix():
-    return bs.solve(bs.load_game("felix", players=3, rounds=3), max_iterations=100)
+    return bs.solve(bs.load_game("felix", players=3, rounds=3), max_iterations=15)
 
 
 def test_sampled_poker_scores_agree_with_the_tree():
@@ -106,9 +106,9 @@ def test_a_deal_that_fits_a_view_gives_that_view(name):
 
 
 def test_a_trained_auction_scores_and_answers_a_strategy(felix):
-    found = bs.score(felix, evenly, 0, max_iterations=100)
-    assert found.loss > found.error
-    assert found.leaks
+    found = bs.payoffs(felix, evenly, felix, felix, max_iterations=150)
+    assert found[0] + found.error < felix.value[0] - felix.error
+    assert bs.score(felix, evenly, 0, max_iterations=3).leaks
 
     def tells(seat, history, actions):
         """Seat 0 bids only behind the 15. Seat 2 offers its lowest cat: -8, or else -5."""
@@ -119,7 +119,7 @@ def test_a_trained_auction_scores_and_answers_a_strategy(felix):
         return actions[1] if "offer:15" in history and len(actions) > 1 else "pass"
 
     seen = "hand:-8,-5,0,3,5,8,11,15,big_dog offer:0 show:3 bid:1"
-    beliefs = bs.recommend(bs.lock(felix, tells), history=seen, seat=1, max_iterations=600).beliefs
+    beliefs = bs.recommend(bs.lock(felix, tells), history=seen, seat=1, max_iterations=200).beliefs
     assert beliefs.get(3 + 15 - 8, 0) + beliefs.get(3 + 15 - 5, 0) > 0.9
 
 

@@ -21,7 +21,7 @@ from bluffsolve.games.bidding_war.state import Bidding, Guessing
 from bluffsolve.server import limits
 from bluffsolve.server.app import make_app
 from bluffsolve.server.menu import Offer, usual_games
-from bluffsolve.solver.auction.search import possible_deals
+from bluffsolve.solver.auction.deals import possible_deals
 
 BATTLE = bidding_war(battles=1, max_bids=1, draws="independent")
 

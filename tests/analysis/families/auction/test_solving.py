@@ -1,20 +1,14 @@
-"""Solving the auctions: presets on their trees, and the full table by training and search."""
+"""Solving the auctions: presets on their trees, and the full table by self-play."""
 
 import random
-import signal
-import subprocess
-import sys
-import time
-from collections import deque
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from support.auctions import AUCTIONS, SEEDS, haphazard, moves_of, trained
+from hypothesis import strategies as st
+from support.auctions import AUCTIONS, SEEDS, moves_of, untrained
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.auction.policy import TrainedPolicy
-from bluffsolve.analysis.playouts import play_game
 from bluffsolve.analysis.request import Request
 
 NAMES = ["cabernet", "felix"]
@@ -51,12 +45,12 @@ def test_three_players_come_near_an_equilibrium():
 
 
 def test_tree_and_search_agree_on_likelihoods_and_last_moves(tiny):
-    compared, untrained = 0, TrainedPolicy(tiny.game, 0)
+    compared, policy = 0, untrained(tiny.game)
     for seed in range(4):
         for state, _, following in moves_of(tiny.game, seed):
             if (seat := state.current_player()) >= 0:
                 said = {"history": state.views[seat], "seat": seat}
-                searched = untrained.decide_at(seat, said["history"], Request(max_iterations=1))
+                searched = policy.decide_at(seat, said["history"], Request(max_iterations=1))
                 exact = tiny.recommend(**said)
                 assert [entry.action for entry in exact.actions] == searched.actions
                 assert [entry.likelihood for entry in exact.actions] == pytest.approx(
@@ -69,12 +63,11 @@ def test_tree_and_search_agree_on_likelihoods_and_last_moves(tiny):
 def test_the_search_finds_the_exact_evs_of_a_last_decision():
     game = bs.load_game("felix", payoff="points")
     said = {"hand": [], "offer": 5, "mice": "9,9,9,9", "cats": "0,0,0,4", "shown": "8,big_dog,11,5"}
-    advice = bs.recommend(game, **said, bids="pass,pass,pass", max_iterations=1)
-    assert advice.beliefs == {13: 1}
-    assert [(e.action, e.probability, e.ev) for e in advice.actions] == [
-        ("pass", 0, pytest.approx(0)),
-        (1, 1, pytest.approx(12)),
-    ]
+    request, situation = Request(max_iterations=1), game.parse(said | {"bids": "pass,pass,pass"})
+    found = untrained(game).decide(situation, request, request.budget())
+    assert (found.beliefs, found.actions) == ({13: 1}, ["pass", 1])
+    assert found.values == pytest.approx([0, 12])
+    assert "the trained mix earns" in found.notes[0]
 
 
 def test_bluffs_are_marked():
@@ -87,37 +80,18 @@ def test_bluffs_are_marked():
     assert [entry.action for entry in offers if entry.bluff] == ["0(0-6)", "0(0-10)"]
 
 
-def test_a_rivals_bid_moves_the_beliefs_by_bayess_rule():
-    """Untrained, seat 0 bids 1 with its 9 and passes with its -9. Of its moves, 15% say nothing."""
-    game = bs.load_game("felix", players=2, cards=[-9, 9], removed=0, rounds=1)
-    said, request = {"hand": [-9], "offer": 9, "shown": 9, "bids": 1}, Request(max_iterations=200)
-    beliefs = TrainedPolicy(game, 0).decide(game.parse(said), request, request.budget()).beliefs
-    stray = 0.15 / 6
-    assert set(beliefs) == {9, 27}
-    assert beliefs[9] == pytest.approx(stray / (0.85 + 2 * stray), abs=0.02)
-
-
 @settings(max_examples=15)
-@given(AUCTIONS, SEEDS)
-def test_any_legal_situation_gets_an_estimate(game, seed):
+@given(AUCTIONS, SEEDS, st.booleans())
+def test_any_legal_situation_gets_an_estimate(game, seed, adapt):
     states = [state for state, *_ in moves_of(game, seed) if state.current_player() >= 0]
-    state = random.Random(seed).choice(states)
+    state, request = random.Random(seed).choice(states), Request(max_iterations=1)
     said = {"history": state.views[state.current_player()], "seat": state.current_player()}
-    advice = bs.recommend(bs.solve(game, "estimate", max_iterations=1), max_iterations=1, **said)
-    assert advice.quality == "estimated"
-    assert [entry.action for entry in advice.actions] == state.legal_actions()
-    assert sum(entry.probability for entry in advice.actions) == pytest.approx(1)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_short_training_beats_haphazard_play(name):
-    game, rng, payoffs = bs.load_game(name), random.Random(0), []
-    ours = trained(game, 100).blueprint
-    for deal in range(120):
-        seat = deal % game.players
-        table = [ours if other == seat else haphazard for other in range(game.players)]
-        payoffs.append(deque(play_game(game, table, rng, rng), 1)[0][2].returns()[seat])
-    assert np.mean(payoffs) > 0.3
+    policy = untrained(game)
+    found = policy.decide(game.parse(said | {"adapt": adapt}), request, request.budget())
+    assert found.actions == state.legal_actions()
+    assert np.isfinite(found.values).all()
+    assert found.probabilities.sum() == pytest.approx(1)
+    assert adapt or found.probabilities == pytest.approx(policy.mixes([state])[0], abs=1e-6)
 
 
 def test_habits_of_a_game_with_one_way_to_play():
@@ -130,28 +104,6 @@ def test_habits_of_a_game_with_one_way_to_play():
         0,
         None,
     )
-
-
-@pytest.mark.usefixtures("few_habits")
-def test_a_killed_training_resumes_as_if_it_had_never_stopped(tmp_path):
-    game, path = bs.load_game("felix"), tmp_path / "felix.bluff"
-    trained(game, 1)  # compiles the kernels
-    code = (
-        "import sys, bluffsolve as bs, bluffsolve.analysis.families.auction.method as t\n"
-        "t.CHECKPOINT_SECONDS = 0.1\n"
-        "bs.solve(bs.load_game('felix'), max_seconds=100, checkpoint=sys.argv[1])"
-    )
-    with subprocess.Popen([sys.executable, "-c", code, path]) as process:
-        while not path.exists() and process.poll() is None:
-            time.sleep(0.02)
-        process.send_signal(signal.SIGKILL)
-    saved = bs.load_solution(path)
-    resumed = bs.solve(game, max_iterations=saved.policy.training.iterations + 3, checkpoint=path)
-    training = resumed.policy.training
-    assert training.iterations == saved.policy.training.iterations + 3
-    unbroken = trained(game, training.iterations).training
-    assert np.array_equal(training.average, unbroken.average)
-    assert bs.solve(game, max_seconds=1e-3, checkpoint=path).to_dict() == resumed.to_dict()
 
 
 def test_a_checkpoint_never_replaces_another_file(tmp_path, tiny):
@@ -168,12 +120,9 @@ def test_a_checkpoint_never_replaces_another_file(tmp_path, tiny):
 
 @pytest.mark.usefixtures("few_habits")
 def test_the_full_table_is_an_estimate_that_names_the_presets():
-    solution = bs.solve(bs.load_game("cabernet"), max_iterations=5)
+    solution = bs.solve(bs.load_game("cabernet"))
     assert (solution.quality, solution.nash_conv, solution.converged) == ("estimated", None, False)
     assert "presets tiny and duel can be solved exactly" in " ".join(str(solution).split())
-    games = solution.policy.training.games
-    assert bs.solve(solution, max_iterations=1).policy.training.games > games
-    assert solution.policy.training.games == games
     with pytest.raises(bs.BluffsolveError, match=r"too large.*tiny and duel"):
         bs.solve(solution.game, tol=0.01)
 
@@ -183,5 +132,7 @@ def test_a_tree_needs_the_whole_history_and_the_game_does_not(tiny):
     with pytest.raises(bs.BluffsolveError, match="since the deal"):
         tiny.recommend(**said)
     assert bs.recommend(tiny.game, **said, max_iterations=1).quality == "estimated"
+    with pytest.raises(bs.BluffsolveError, match="Only a learned strategy can adapt"):
+        tiny.recommend(adapt=True)
     dealt = bs.recommend(tiny.game)
     assert (dealt.quality, "No hand was given" in dealt.note) == ("exact", True)
