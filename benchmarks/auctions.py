@@ -1,112 +1,144 @@
-"""The auctions' jobs. Each runs in a process of its own."""
+"""The jobs for self-play and the auctions. Each runs in a process of its own."""
 
 import random
+import subprocess
+import sys
 import time
 from collections import deque
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-import auction_rivals as rivals
 import numpy as np
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.auction.policy import TrainedPolicy, decide
-from bluffsolve.analysis.playouts import Player, play_game
-from bluffsolve.games.auction.situation import read_situation
-from bluffsolve.solver.auction.search import Searcher
-from bluffsolve.solver.auction.training import Training
-from bluffsolve.solver.auction.training import train as run_training
+from bluffsolve.analysis.families.auction.claims import possible_lots
+from bluffsolve.analysis.playouts import infoset_of, play_game
+from bluffsolve.games.auction.table import PASS, Due
+from bluffsolve.solver.auction.styles import bid_noisily, bid_plainly
 from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.learning.matches import visit
+from bluffsolve.solver.learning.response import largest_gain, respond
+from bluffsolve.solver.learning.selfplay import train_alone
+from bluffsolve.solver.learning.simulator import actor_of
+from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.workers import working
+from bluffsolve.solver.runtime.statistics import margin_of
 
-SAMPLES, CANDIDATES = 8, 500  # a search in a match: 256 playouts of each action
-HURRIED = 45  # iterations: 720 games, as in a first answer with no solution
-
-
-def train(name: str, path: str) -> tuple[float, str]:
-    """Solve the real game with the defaults. Return the seconds that took, and the result."""
-    bs.solve(bs.load_game(name), max_seconds=0.1, progress=False)
-    start = time.perf_counter()
-    solution = bs.solve(bs.load_game(name), progress=False)
-    words = str(solution)
-    seconds = time.perf_counter() - start
-    solution.save(path)
-    return seconds, words
-
-
-def answer_seconds(name: str) -> float:
-    """Return the slowest of some answers along a five-player game, each with no solution."""
-    game, rng, seconds = bs.load_game(name, players=5), random.Random(0), []
-    bs.recommend(game, max_seconds=0.1, progress=False)
-    states = [state for state, *_ in play_game(game, [rivals.sensible] * 5, rng, rng)]
-    for state in states[:: len(states) // 4]:
-        seat, start = state.current_player(), time.perf_counter()
-        bs.recommend(game, history=state.views[seat], seat=seat, progress=False)
-        seconds.append(time.perf_counter() - start)
-    return max(seconds)
-
-
-def _advice(solution: Any, history: str, seat: int, seed: int, samples: int = SAMPLES) -> Any:
-    """Decide as `recommend` does, but with a set effort in place of a set time."""
-    view = read_situation(solution.game.notation, {"history": history, "seat": seat}).view
-    training = solution.policy.training
-    searcher = Searcher(view, training.average, seed, CANDIDATES)
-    return decide(solution.game, view, training, [*map(searcher.sample, range(samples))])
-
-
-def _advised(solution: Any, state: Any, rng: random.Random) -> Any:
-    seat, actions = state.current_player(), state.legal_actions()
-    if len(actions) > 1:
-        found = _advice(solution, state.views[seat], seat, rng.getrandbits(32))
-        return rng.choices(actions, found.probabilities)[0]
-    return actions[0]
-
-
-@cache
-def _players(path: str) -> tuple[Any, dict[str, Player]]:
-    solution = bs.load_solution(path, progress=False)
-    play = TrainedPolicy(solution.game)
-    play.training = Training.blank(play.spec, 0)
-    with working(Budget(), "") as workers:
-        run_training(play.spec, play.start, play.training, workers, Budget(), HURRIED)
-    return solution.game, {
-        "hurried advice": partial(_advised, replace(solution, _play=play)),
-        "advice": partial(_advised, solution),
-        "trained": solution.policy.blueprint,
-        "random": rivals.at_random,
-        "sensible": rivals.sensible,
-        "ISMCTS": rivals.Ismcts(solution.game),
-    }
-
-
-def one_deal(path: str, ours: str, theirs: str, deal: int) -> float:
-    """Play a deal once from each seat, alone against rivals. Return our mean payoff."""
-    (game, players), payoffs = _players(path), []
-    for seat in range(game.players):
-        table = [players[ours if other == seat else theirs] for other in range(game.players)]
-        moves = play_game(game, table, random.Random(deal), random.Random(f"{deal} {seat}"))
-        payoffs.append(deque(moves, 1)[0][2].returns()[seat])
-    return float(np.mean(payoffs))
+RESPONSE_ITERATIONS = 40  # of 500 games, against a preset's strategy
+RESPONSE_DEALS = 30_000
+STRANGER = 99, 60  # the seed and iterations of a training that no shipped population has
+SAMPLES = 6  # of an adaptive answer: 192 playouts of each action
 
 
 def preset(name: str, preset_name: str) -> dict[str, float]:
-    """Solve a preset on its tree and as the full table is, and measure both by best responses."""
-    game = bs.load_game(name, preset=preset_name)
-    solution, tree = bs.solve(game, progress=False), compile_game(game)
-    estimate, form = bs.solve(game, "estimate", max_seconds=3, progress=False), tree.form
-    profile, reach = form.uniform(), np.ones(form.sequences)
-    for infoset, (seat, key) in enumerate(zip(tree.seats.tolist(), tree.keys, strict=True)):
-        part = slice(*form.starts[infoset : infoset + 2])
-        if (before := reach[form.parents[infoset]]) and part.stop - part.start > 1:
-            profile[part] = _advice(estimate, key, seat, 0, 4 * SAMPLES).probabilities
-        reach[part] = before * profile[part]
+    """Solve a preset on its tree."""
+    solution = bs.solve(bs.load_game(name, preset=preset_name), progress=False)
+    tree = compile_game(solution.game)
     return {
         "histories": len(tree.codes),
         "seconds": solution.seconds,
         "solved": solution.nash_conv or 0.0,
-        "uniform": certify(form, form.uniform()).nash_conv,
-        "estimate": certify(form, profile).nash_conv,
+        "uniform": certify(tree.form, tree.form.uniform()).nash_conv,
     }
+
+
+def selfplay(name: str, params: dict[str, Any], seconds: float) -> dict[str, float]:
+    """Learn a small game, and hold the learned best response against the exact one."""
+    solution = bs.solve(bs.load_game(name, **params), "selfplay", max_seconds=seconds)
+    form, agent = solution.policy.tree.form, solution.policy.agent()
+    wide, budget = agent.simulator.widened(), Budget(max_iterations=RESPONSE_ITERATIONS)
+    starts = blank_training(wide, 0), agent.training
+    responses = [respond(wide, agent.actor, start, budget) for start in starts]
+    found = largest_gain(wide, agent.actor, responses, RESPONSE_DEALS, 0)
+    return {
+        "share": solution.nash_conv / certify(form, form.uniform()).nash_conv,
+        "decisions": agent.training.decisions,
+        "exact": solution.nash_conv,
+        "found": sum(found.by_seat),
+        "margin": found.margin * len(found.by_seat) ** 0.5,
+    }
+
+
+def decisions_a_second(name: str) -> float:
+    simulator = bs.solve(bs.load_game(name)).policy.agent().simulator
+    train_alone(simulator, 0, np.inf, 1)
+    start = time.perf_counter()
+    return train_alone(simulator, 0, np.inf, 30).decisions / (time.perf_counter() - start)
+
+
+def answer_seconds(name: str) -> float:
+    """Return the slowest of some answers along a game, each as a whole process."""
+    solution, rng, seconds = bs.solve(bs.load_game(name)), random.Random(0), []
+    states = [
+        s
+        for s, *_ in play_game(
+            solution.game, [solution.policy.blueprint] * solution.game.players, rng, rng
+        )
+    ]
+    for state in (states[0], states[0], states[len(states) // 2], states[-1]):
+        (seat, history), start = infoset_of(state), time.perf_counter()
+        asked = ["advise", name, "-s", f"history={history}", "-s", f"seat={seat}"]
+        subprocess.run(
+            [sys.executable, "-m", "bluffsolve", *asked], capture_output=True, check=True
+        )
+        seconds.append(time.perf_counter() - start)
+    return max(seconds[1:])  # the first may compile
+
+
+def cross_table(name: str, deals: int) -> dict[str, dict[str, tuple[float, float]]]:
+    """Return each strategy's mean payoff and its margin, alone at each other's table."""
+    simulator, own, _, peers = bs.solve(bs.load_game(name)).policy.agent()
+    actors = {
+        "shipped": own,
+        **{f"peer {n + 1}": actor_of(peer) for n, peer in enumerate(peers)},
+        "plain": partial(bid_plainly, simulator.spec, 1.0),
+        "noisy": partial(bid_noisily, own, 0.3),
+    }
+
+    def cell(ours: str, theirs: str) -> tuple[float, float]:
+        rng = np.random.default_rng(0)
+        payoffs = visit(simulator, actors[ours], actors[theirs], deals, rng).mean(1)
+        return float(payoffs.mean()), margin_of(payoffs)
+
+    return {
+        ours: {other: cell(ours, other) for other in actors if other != ours} for ours in actors
+    }
+
+
+def sensible(state: Any, rng: random.Random) -> Any:
+    """Offer any card. Raise by one up to the lot's expected worth, and open a bottle to do so."""
+    table, actions = state.table, state.legal_actions()
+    if table.due is Due.OFFERS:
+        return rng.choice(actions)
+    worth = possible_lots(table, table.turn, state.lot[table.turn], 200).mean()
+    return actions[1] if len(actions) > 1 and max(table.piles) + 1 <= worth else PASS
+
+
+def _adaptive(solution: bs.Solution, state: Any, rng: random.Random) -> Any:
+    (seat, history), actions = infoset_of(state), state.legal_actions()
+    if len(actions) == 1:
+        return actions[0]
+    limits = {"max_iterations": SAMPLES, "seed": rng.getrandbits(32)}
+    return solution.recommend(history=history, seat=seat, adapt=True, **limits).sample(rng)
+
+
+@cache
+def _player(name: str, who: str) -> Any:
+    solution = bs.solve(bs.load_game(name))
+    if who == "stranger":
+        seed, iterations = STRANGER
+        solution = bs.solve(solution.game, "selfplay", seed=seed, max_iterations=iterations)
+    players = {"adaptive": partial(_adaptive, solution), "sensible": sensible}
+    return players.get(who, solution.policy.blueprint)
+
+
+def alone_at_a_table(name: str, ours: str, theirs: str, games: int) -> tuple[float, float]:
+    """Play each seat in turn against rivals. Return our mean payoff and its margin."""
+    game, payoffs = bs.load_game(name), []
+    for deal in range(games):
+        seat = deal % game.players
+        table = [_player(name, ours if at == seat else theirs) for at in range(game.players)]
+        moves = play_game(game, table, random.Random(deal), random.Random(f"{deal} moves"))
+        payoffs.append(deque(moves, 1)[0][2].returns()[seat])
+    return float(np.mean(payoffs)), margin_of(np.array(payoffs), game.payoff_spreads[0])

@@ -1,7 +1,7 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
-python benchmarks/run.py [engine] [battle] [match] [players] [poker] [presets] [auctions]
-                         [openspiel] [export] [scaling]
+python benchmarks/run.py [engine] [battle] [match] [players] [poker] [presets] [selfplay]
+                         [auctions] [openspiel] [export] [scaling]
 """
 
 import importlib.util
@@ -12,7 +12,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,13 +20,10 @@ T = TypeVar("T")
 _LAST = {"rounds_left": 1}
 AUCTIONS = ("cabernet", "felix")
 MATCHES = (
-    ("trained", "random", 500),
-    ("trained", "sensible", 500),
-    ("advice", "random", 15),
-    ("advice", "sensible", 30),
-    ("hurried advice", "sensible", 30),
-    ("advice", "trained", 15),
-    ("advice", "ISMCTS", 10),
+    ("shipped", "sensible", 400),
+    ("shipped", "stranger", 400),
+    ("adaptive", "sensible", 40),
+    ("adaptive", "stranger", 40),
 )
 GAMES = (
     "leduc_poker",
@@ -208,40 +204,38 @@ def presets() -> None:
             )
             what = f"{name} {preset}, {found['histories']:,} histories"
             report(what, measured, "0.5%", share < 0.005)
-            measured = f"{found['estimate']:.3f}, {found['estimate'] / found['uniform']:.1%}"
-            report("  by the full table's method", measured)
+
+
+def selfplay() -> None:
+    import auctions as jobs
+
+    import bluffsolve as bs
+
+    print("selfplay: its NashConv after 60 s, as a share of uniform play's")
+    small = [(name, {"preset": p}) for name in AUCTIONS for p in bs.load_game(name).presets]
+    for name, params in [*small, *((f"openspiel:{name}", {}) for name in GAMES[:2])]:
+        found, _ = alone(jobs.selfplay, name, params, 60)
+        measured = f"{found['share']:.1%}, {found['decisions']:,} decisions"
+        report(f"{name} {params.get('preset', '')}", measured, "10%", found["share"] < 0.1)
+        measured = f"{found['found']:.3f} ± {found['margin']:.3f} of {found['exact']:.3f}"
+        report("  a learned response finds", measured, "90%", found["found"] > 0.9 * found["exact"])
 
 
 def auctions() -> None:
     import auctions as jobs
 
-    from bluffsolve.solver.runtime.statistics import margin_of
-
     for name in AUCTIONS:
-        with tempfile.TemporaryDirectory() as folder:
-            path = f"{folder}/{name}.bluff"
-            (seconds, words), peak = alone(jobs.train, name, path)
-            print(words)
-            report(
-                "solve",
-                f"{seconds:.0f} s, {peak:.0f} MB",
-                "60 s, 2 GB",
-                seconds < 60 and peak < 2000,
-            )
-            seconds, _ = alone(jobs.answer_seconds, name)
-            report("the slowest answer with no solution", f"{seconds:.2f} s", "2 s", seconds < 2)
-            with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-                for ours, theirs, deals in MATCHES:
-                    found = np.array(
-                        [*pool.map(partial(jobs.one_deal, path, ours, theirs), range(deals))]
-                    )
-                    mean, margin = found.mean(), margin_of(found)
-                    target = ("above 0", bool(mean > margin)) if theirs != "trained" else ()
-                    report(
-                        f"{ours} against {theirs}, {deals} deals",
-                        f"{mean:+.3f} ± {margin:.3f}",
-                        *target,
-                    )
+        print(name)
+        pace, peak = alone(jobs.decisions_a_second, name)
+        report("decisions a second", f"{pace:,.0f}, in {peak:.0f} MB", "50,000", pace > 50_000)
+        seconds, _ = alone(jobs.answer_seconds, name)
+        report("the slowest answer, as a process", f"{seconds:.2f} s", "2 s", seconds < 2)
+        for ours, row in alone(jobs.cross_table, name, 500)[0].items():
+            for theirs, (mean, margin) in row.items():
+                report(f"{ours} at a table of {theirs}", f"{mean:+.2f} ± {margin:.2f}")
+        for ours, theirs, games in MATCHES:
+            (mean, margin), _ = alone(jobs.alone_at_a_table, name, ours, theirs, games)
+            report(f"{ours} against {theirs}, {games} games", f"{mean:+.2f} ± {margin:.2f}")
 
 
 def openspiel() -> None:
@@ -295,6 +289,7 @@ if __name__ == "__main__":
         "players": players,
         "poker": poker,
         "presets": presets,
+        "selfplay": selfplay,
         "auctions": auctions,
         "openspiel": openspiel,
         "export": export,
