@@ -83,6 +83,7 @@ def test_advice_says_where_independent_trainings_disagree(uncertified):
     assert "Of 1 others, 1 would mostly play otherwise: Pass" in note
 
 
+@pytest.mark.slow
 def test_measure_finds_the_gains_from_a_policy_with_no_network(kuhn):
     exact = bs.solve(kuhn, "cfr", max_iterations=2)
     found = bs.measure(replace(exact, accuracy=Accuracy(basis="a test")), games=15_000).accuracy
@@ -116,6 +117,7 @@ def test_a_released_network_still_plays_as_it_did(name):
         )
 
 
+@pytest.mark.slow
 def test_a_game_too_large_for_a_tree_is_pointed_to_selfplay(run):
     code, _, err = run(f"solve '{DICE}'")
     assert (code, "The method 'selfplay' learns" in " ".join(err.split())) == (2, True)

@@ -66,6 +66,7 @@ def test_matrix_games_agree_with_a_plain_lp(rows):
         {"battles": 1, "max_bids": 2, "draws": "independent"},
     ],
 )
+@pytest.mark.slow
 def test_lp_and_cfr_agree_on_reductions_at_any_stake(params):
     value = bs.solve(bidding_war(deck=SIX, **params), "lp").value[0]
     for stake in (1e-10, 1e16):

@@ -23,6 +23,7 @@ from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.runtime.budget import Budget
 
 
+@pytest.mark.slow
 def test_a_response_finds_what_the_exact_one_gains():
     simulator = AuctionSimulator(game := bs.load_game("felix", preset="tiny"))
     table, wide = Tabulation(simulator, compile_game(game)), simulator.widened()

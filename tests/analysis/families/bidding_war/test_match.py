@@ -50,6 +50,7 @@ def test_standings_and_histories_follow_the_states(seed, stack, battles, draws):
 
 
 @pytest.mark.parametrize("payoff", ["cards", "win"])
+@pytest.mark.slow
 def test_the_induction_agrees_with_the_generic_path(payoff):
     game = bidding_war(**SMALL, stack=3, battles=2, payoff=payoff, stake=10)
     ours, generic = bs.solve(game, "induction", tol=0), bs.solve(game, "dcfr", tol=1e-3)
