@@ -29,7 +29,7 @@ from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import gather, loss_margins, margin_of, stacked
 from bluffsolve.solver.runtime.workers import working
 
-SEARCH_SECONDS = 0.4
+SEARCH_SECONDS = 0.25
 DEALS, _MIN_SAMPLES = 32, 4  # in one sample; samples that are drawn even with no time
 DISAGREEMENT = 0.5  # the share of two mixes that must differ
 _STRAY = 0.05  # the share of a rival's moves that are taken to say nothing
