@@ -2,21 +2,24 @@
 
 python benchmarks/strategies.py WORK [GAME ...]
 
-Every step is saved in the folder WORK, and is not done again. So a run that is killed goes on when
+Every stage is saved in the folder WORK, and is not done again. So a run that is killed goes on when
 it is started again, and two processes with one game each may share the folder.
 """
 
-import math
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
 
 import bluffsolve as bs
 from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
 from bluffsolve.analysis.families.auction.shipped import path_of
 from bluffsolve.analysis.request import ESTIMATE
+from bluffsolve.analysis.solution import Solution
+from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
 from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.training import (
@@ -27,83 +30,114 @@ from bluffsolve.solver.learning.training import (
 )
 from bluffsolve.solver.runtime.budget import Budget
 
-FIRST = 4  # players. This table is trained from scratch, and the others start from its networks.
-STEP = 250  # iterations between two saved files
-SEEDS = (0, 1, 2)  # of the strategy, and of its peers
-# By table: the strategy's steps of training, and the games that its exploiters are trained on.
-WORK = {("felix", 4): (6, 100_000), ("cabernet", 4): (6, 100_000), ("cabernet", 3): (4, 60_000)}
-OTHER_WORK = (0.5, 20_000)
+
+class Work(NamedTuple):
+    """What one table gets. An iteration is 200 games."""
+
+    iterations: int
+    peer_iterations: int
+    exploiter_games: int
+
+
+# A game's default table is trained from scratch, and its others start from those networks.
+DEFAULT_TABLE = {"cabernet": Work(5000, 200, 500_000), "felix": Work(4000, 150, 500_000)}
+OTHER_TABLE = Work(250, 30, 30_000)
+SEED, PEER_SEEDS = 0, (1, 2)
+STAGE = 200  # iterations between two saved files
+CURVE, CURVE_GAMES = (400, 1600), 50_000  # the stages that are measured beside the last, and how
 VALUE_DEALS = 10_000
+PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 METHOD = AuctionSelfPlay()
 
 
-def kept(path: Path, make: Callable[[], bs.Solution]) -> bs.Solution:
+def kept(path: Path, make: Callable[[], Solution]) -> Solution:
     if not path.exists():
         make().save(path)
     return bs.load_solution(path)
 
 
-def training_of(solution: bs.Solution) -> Training:
+def training_of(solution: Solution) -> Training:
     return solution.policy.agent().training
 
 
-def steps_of(name: str, players: int, seed: int) -> float:
-    if seed == SEEDS[0]:
-        return WORK.get((name, players), OTHER_WORK)[0]
-    return 0.3 if players == FIRST else 0.08
+def work_for(game: Game) -> Work:
+    is_default = game.players == bs.load_game(game.name).players
+    return DEFAULT_TABLE[game.name] if is_default else OTHER_TABLE
 
 
-def trained(work: Path, name: str, players: int, seed: int, steps: float) -> bs.Solution:
-    """Return one lineage's strategy after so many steps."""
-    game = bs.load_game(name, players=players)
+def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solution:
+    """Return one seed's strategy after some iterations, or else after all of them."""
+    work, simulator = work_for(game), METHOD.simulator(game)
+    iterations = iterations or (work.iterations if seed == SEED else work.peer_iterations)
 
-    def make() -> bs.Solution:
-        simulator, before, seconds = METHOD.simulator(game), math.ceil(steps) - 1, 0.0
-        if before:
-            earlier = trained(work, name, players, seed, before)
-            start, seconds = training_of(earlier), earlier.seconds
-        elif players == FIRST:
-            start = blank_training(simulator, seed)
-        else:
-            usual = trained(work, name, FIRST, seed, steps_of(name, FIRST, seed))
-            start = borrowed_training(simulator, training_of(usual), seed)
-        with watching(None) as watcher:
-            budget = Budget(watcher=watcher, max_iterations=round((steps - before) * STEP))
-            training = train(simulator, start, budget)
-        valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
-        return replace(valued, seconds=seconds + budget.seconds)
+    def path(stage: int) -> Path:
+        return folder / f"{game.name}-{game.players}-seed{seed}-{stage}.bluff"
 
-    return kept(work / f"{name}-{players}-seed{seed}-step{steps}.bluff", make)
+    if path(iterations).exists():
+        return bs.load_solution(path(iterations))
+    seconds, stages = 0.0, [n for n in range(STAGE, iterations, STAGE) if path(n).exists()]
+    if stages:
+        earlier = bs.load_solution(path(stages[-1]))
+        start, seconds = training_of(earlier), earlier.seconds
+    elif work is OTHER_TABLE:
+        usual = trained(folder, bs.load_game(game.name), seed)
+        start = borrowed_training(simulator, training_of(usual), seed)
+    else:
+        start = blank_training(simulator, seed)
+
+    def save(training: Training) -> None:
+        if training.iterations % STAGE == 0 or training.iterations == iterations:
+            valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
+            replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
+
+    with watching(None) as watcher:
+        budget = Budget(watcher=watcher, max_iterations=iterations - start.iterations)
+        save(train(simulator, start, budget, save))
+    return bs.load_solution(path(iterations))
 
 
-def ship(work: Path, name: str, players: int) -> bs.Solution:
-    steps, games = WORK.get((name, players), OTHER_WORK)
-    own, *peers = (
-        trained(work, name, players, seed, steps_of(name, players, seed)) for seed in SEEDS
-    )
+def ship(folder: Path, game: Game) -> Solution:
+    own, *peers = (trained(folder, game, seed) for seed in (SEED, *PEER_SEEDS))
 
-    def make() -> bs.Solution:
+    def make() -> Solution:
         agent = own.policy.agent()._replace(peers=[training_of(peer).policy for peer in peers])
         valued = replace(METHOD.valued(agent, ESTIMATE, VALUE_DEALS), seconds=own.seconds)
-        return bs.measure(valued, games=games)
+        return bs.measure(valued, games=work_for(game).exploiter_games)
 
-    solution = kept(work / f"{name}-{players}-measured{steps}.bluff", make)
-    solution.save(path_of(solution.game))
+    solution = kept(folder / f"{game.name}-{game.players}-measured.bluff", make)
+    solution.save(path_of(game))
     return solution
 
 
-def curve(work: Path, name: str) -> None:
-    """Print what an exploiter gains after the first table's first step, and after its last."""
-    for steps in (1, steps_of(name, FIRST, 0)):
-        solution = trained(work, name, FIRST, 0, steps)
-        path = work / f"{name}-curve{steps}.bluff"
-        found = kept(path, partial(bs.measure, solution, games=OTHER_WORK[1])).accuracy
-        print(name, training_of(solution).games, sum(found.gain_found) / FIRST, flush=True)
+def gain_after(folder: Path, game: Game, iterations: int) -> Solution:
+    return kept(
+        folder / f"{game.name}-curve-{iterations}.bluff",
+        lambda: bs.measure(trained(folder, game, SEED, iterations), games=CURVE_GAMES),
+    )
+
+
+def plot(folder: Path) -> None:
+    """Draw the exploiter's mean gain against the training, at the default tables."""
+    axes = (figure := Figure(figsize=(6, 3.2), layout="constrained")).subplots()
+    for name, work in DEFAULT_TABLE.items():
+        game = bs.load_game(name)
+        points = [gain_after(folder, game, stage) for stage in (*CURVE, work.iterations)]
+        games = [training_of(point).games for point in points]
+        gains = [sum(point.accuracy.gain_found) / game.players for point in points]
+        margins = [point.accuracy.gain_margin / game.players**0.5 for point in points]
+        print(name, games, gains, margins, flush=True)
+        axes.errorbar(games, gains, margins, marker="o", label=name.title())
+    axes.set(xscale="log", xlabel="games of training", ylabel="mean gain of a seat", ylim=0)
+    axes.set_title(f"Against an exploiter that is trained on {CURVE_GAMES:,} games")
+    axes.legend()
+    figure.savefig(PLOT, metadata={"Date": None})
 
 
 if __name__ == "__main__":
-    (folder := Path(sys.argv[1])).mkdir(exist_ok=True)
-    for game_name in sys.argv[2:] or ("cabernet", "felix"):
-        for seats in (FIRST, 2, 3, 5):
-            print(game_name, seats, ship(folder, game_name, seats).accuracy, flush=True)
-        curve(folder, game_name)
+    (work_folder := Path(sys.argv[1])).mkdir(exist_ok=True)
+    for game_name in sys.argv[2:] or DEFAULT_TABLE:
+        for seats in range(2, 6):
+            table = bs.load_game(game_name, players=seats)
+            print(game_name, seats, ship(work_folder, table).accuracy, flush=True)
+    if not sys.argv[2:]:
+        plot(work_folder)

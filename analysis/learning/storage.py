@@ -9,8 +9,9 @@ from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.analysis.io.checks import checked, other_rules, require
 from bluffsolve.analysis.policy import Saved
 from bluffsolve.games.values import integer, number
-from bluffsolve.solver.learning.network import Network
+from bluffsolve.solver.learning.network import Network, as_numpy
 from bluffsolve.solver.learning.simulator import Simulator
+from bluffsolve.solver.learning.sparse import WIDTH
 from bluffsolve.solver.learning.training import Agent, Training, agent_of
 
 KIND = "networks"
@@ -48,7 +49,8 @@ def load_agent(simulator: Simulator, saved: Saved) -> Agent:
             layer = checked(stored, (inputs + 1, inputs := stored.shape[1]), signed=True)
             layers.append((layer[:-1], layer[-1]))
         require(len(layers) > 1 and inputs == outputs)
-        return layers
+        require(all(len(biases) == WIDTH for _, biases in layers[:-1]))
+        return as_numpy(layers)
 
     training = Training(
         policy=network("policy", simulator.inputs, simulator.options),

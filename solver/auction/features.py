@@ -12,8 +12,8 @@ from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction import memory
 from bluffsolve.solver.auction.rules import claimable, is_face_up, lot_guess, lot_slot
 from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles
-from bluffsolve.solver.runtime.kernels import bare_kernel
-from bluffsolve.solver.runtime.simd import count_of
+from bluffsolve.solver.runtime.kernels import bare_kernel, inner_kernel
+from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 VERSION = 1
 MAX_FEATURES = 1024
@@ -84,14 +84,14 @@ def write_features(
     return place
 
 
-@bare_kernel
+@inner_kernel
 def _put(out: Singles, place: int, values: tuple[float, ...]) -> int:
     for value in values:
         out[place], place = value, place + 1
     return place
 
 
-@bare_kernel
+@inner_kernel
 def _spread(out: Singles, place: int, value: float, knots: tuple[float, ...]) -> int:
     """Share a weight of 1 between the two knots around a value."""
     upper = 1
@@ -102,24 +102,26 @@ def _spread(out: Singles, place: int, value: float, knots: tuple[float, ...]) ->
     return place + len(knots)
 
 
-@bare_kernel
+@inner_kernel
 def _squash(value: float) -> float:
     return 1.5 * value / np.sqrt(1 + value * value)
 
 
-@bare_kernel
+@inner_kernel
 def _count_kinds(spec: Ints, cards: int, out: Singles, place: int) -> int:
-    for card in range(spec[at.CARDS]):
-        out[place + spec[at.KIND + card]] += 0.5 * (cards >> card & 1)
+    cards &= (1 << spec[at.CARDS]) - 1
+    while cards:
+        out[place + spec[at.KIND + lowest_bit(cards)]] += np.float32(0.5)
+        cards &= cards - 1
     return place + spec[at.KINDS]
 
 
-@bare_kernel
+@inner_kernel
 def _has_offered(state: Ints, seat: int) -> bool:
     return state[at.BIDDING] != 0 or seat < state[at.TURN]
 
 
-@bare_kernel
+@inner_kernel
 def _bidder(spec: Ints, state: Ints, seat: int, out: Singles, place: int) -> int:
     """Write what a seat holds, and how it has bid."""
     scale, money, top = spec[at.SCALE], state[at.MONEY + seat], state[at.TOP]
@@ -141,7 +143,7 @@ def _bidder(spec: Ints, state: Ints, seat: int, out: Singles, place: int) -> int
     return place + len(_ROOM)
 
 
-@bare_kernel
+@inner_kernel
 def _expect_totals(spec: Ints, state: Ints, viewer: int, sees_all: bool, totals: Floats) -> None:
     known = sees_all or spec[at.IS_FELIX] != 0
     for seat in range(spec[at.PLAYERS]):
@@ -160,7 +162,7 @@ def _expect_totals(spec: Ints, state: Ints, viewer: int, sees_all: bool, totals:
                 totals[seat] -= state[at.PILE + seat]
 
 
-@bare_kernel
+@inner_kernel
 def _bottle_worth(spec: Ints, state: Ints, slot: int, viewer: int) -> float:
     """Return a bottle's value if the viewer offered it, or else the mean of what it may be."""
     card, source = state[at.SLOT + 2 * slot], slot % spec[at.SOURCES]
@@ -176,7 +178,7 @@ def _bottle_worth(spec: Ints, state: Ints, slot: int, viewer: int) -> float:
     return total / max(count, 1)
 
 
-@bare_kernel
+@inner_kernel
 def _cabernet_lot(spec: Ints, state: Ints, viewer: int, out: Singles) -> tuple[int, float]:
     """Write the first features, and return their number and the lot's expected worth."""
     scale, first, lot, public = spec[at.SCALE], state[at.ROUND] * spec[at.SOURCES], 0.0, 0.0
@@ -201,7 +203,7 @@ def _cabernet_lot(spec: Ints, state: Ints, viewer: int, out: Singles) -> tuple[i
     return place + 2 * spec[at.KINDS], lot
 
 
-@bare_kernel
+@inner_kernel
 def _cabernet_seat(
     spec: Ints, state: Ints, seat: int, viewer: int, out: Singles, place: int
 ) -> int:
@@ -235,7 +237,7 @@ def _cabernet_seat(
     return _count_kinds(spec, state[memory.SHOWN + seat], out, place)
 
 
-@bare_kernel
+@inner_kernel
 def _felix_row(spec: Ints, state: Ints, viewer: int, out: Singles) -> tuple[int, float]:
     """Write the first features, and return their number and the row's expected worth."""
     scale, seats, lot = spec[at.SCALE], spec[at.PLAYERS], 0.0
@@ -259,20 +261,19 @@ def _felix_row(spec: Ints, state: Ints, viewer: int, out: Singles) -> tuple[int,
     return place + 7 + spec[at.KINDS], lot
 
 
-@bare_kernel
+@inner_kernel
 def _unshown(spec: Ints, state: Ints, source: int) -> tuple[float, float, float, float]:
     """Of a source's cards that were not seen: the mean, its square, and the two dogs' shares."""
-    count = total = squares = big = little = 0
-    for card in range(spec[at.CARDS]):
-        if not state[memory.SHOWN + source] >> card & 1:
-            value, dog = spec[at.VALUE + card], spec[at.DOG + card]
-            count, total, squares = count + 1, total + value, squares + value * value
-            big, little = big + (dog > 0), little + (dog < 0)
-    share = 1 / max(count, 1)
+    cards = ~state[memory.SHOWN + source] & (1 << spec[at.CARDS]) - 1
+    share, total, squares, big, little = 1 / max(count_of(cards), 1), 0, 0, 0, 0
+    while cards:
+        value, dog = spec[at.VALUE + lowest_bit(cards)], spec[at.DOG + lowest_bit(cards)]
+        total, squares, cards = total + value, squares + value * value, cards & cards - 1
+        big, little = big + (dog > 0), little + (dog < 0)
     return total * share, squares * share, big * share, little * share
 
 
-@bare_kernel
+@inner_kernel
 def _expect_row(spec: Ints, state: Ints, viewer: int) -> tuple[float, ...]:
     """Return roughly the row's worth, its deviation, its best and worst cats, and its dogs."""
     total = variance = big_dogs = little_dogs = only_big = only_little = 0.0
@@ -296,7 +297,7 @@ def _expect_row(spec: Ints, state: Ints, viewer: int) -> tuple[float, ...]:
     return total, np.sqrt(variance), known_high, known_low, big_dogs, little_dogs
 
 
-@bare_kernel
+@inner_kernel
 def _felix_seat(spec: Ints, state: Ints, seat: int, out: Singles, place: int) -> int:
     if state[at.BIDDING] and is_face_up(spec, state, seat):
         card = state[lot_slot(spec, state, seat)]

@@ -161,4 +161,4 @@ class Play:
 def rotated(by_seat: Singles, firsts: Ints) -> Singles:
     """Turn each row so that it starts at one of its seats."""
     seats = by_seat.shape[1]
-    return np.take_along_axis(by_seat, (np.arange(seats) + firsts[:, None]) % seats, axis=1)
+    return by_seat[np.arange(len(by_seat))[:, None], (np.arange(seats) + firsts[:, None]) % seats]

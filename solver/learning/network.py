@@ -1,4 +1,4 @@
-"""A multilayer perceptron in numpy, so that playing and advising need no training library."""
+"""A multilayer perceptron of numpy arrays, so that playing and advising need no training library."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from bluffsolve.solver.learning.sparse import WIDTH, hidden_layer
 from bluffsolve.solver.runtime.arrays import Singles
+from bluffsolve.solver.runtime.simd import aligned_zeros
 
 Network = list[tuple[Singles, Singles]]  # each layer's weights, (inputs, outputs), and its biases
-HIDDEN = (128, 128, 128)
+HIDDEN = (WIDTH,) * 3
 
 
 def new_network(inputs: int, outputs: int, rng: np.random.Generator) -> Network:
@@ -24,9 +26,7 @@ def new_network(inputs: int, outputs: int, rng: np.random.Generator) -> Network:
 
 def forward(network: Network, features: Singles) -> Singles:
     for weights, biases in network[:-1]:
-        features = features @ weights
-        features += biases
-        np.maximum(features, 0.0, out=features)
+        features = hidden_layer(features, weights, biases)
     weights, biases = network[-1]
     return np.asarray(features @ weights + biases)
 
@@ -48,16 +48,18 @@ def _fitted(array: Singles, shape: Sequence[int]) -> Singles:
 
 def halved(network: Network) -> Network:
     """Round the weights to 16 bits."""
-
-    def rounded(array: Singles) -> Singles:
-        return array.astype(np.float16).astype(np.float32)
-
-    return [(rounded(weights), rounded(biases)) for weights, biases in network]
+    return as_numpy([[array.astype(np.float16) for array in layer] for layer in network])
 
 
 def as_numpy(network: Any) -> Network:
-    """Copy a network out of the training library."""
-    return [(np.array(weights), np.array(biases)) for weights, biases in network]
+    """Copy a network's arrays of any library to where the kernel reads them fastest."""
+
+    def aligned(array: Any) -> Singles:
+        copy = aligned_zeros(array.size, np.float32).reshape(array.shape)
+        copy[:] = array
+        return copy
+
+    return [(aligned(weights), aligned(biases)) for weights, biases in network]
 
 
 def mix_of(network: Network, features: Singles, prior: Singles) -> Singles:

@@ -6,6 +6,7 @@ stop and go on at any point, and a seed repeats it.
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -24,8 +25,9 @@ from bluffsolve.solver.runtime.budget import Budget
 _LOOK_EVERY = 8  # iterations
 _MIN_GAMES, _MIN_DECISIONS = 200, 2048  # in an iteration
 _AGE_UNIT = 100_000  # decisions
-# From this age on, every fifth iteration trains an exploiter, which starts afresh after 50 of them.
-_EXPLOITERS_FROM, _EXPLOITER_EVERY, _EXPLOITER_LIFE = 100, 5, 50
+_MATURE = 80  # the age from which every second iteration trains an exploiter
+_EXPLOITER_LIFE = 400  # iterations. A weakness of several moves can take so long to find.
+_EXPLOITERS_KEPT = 4
 
 
 class SelfPlay:
@@ -56,24 +58,27 @@ class SelfPlay:
 
     def _lessons(self, counts: Iterator[int]) -> Iterator[Lesson]:
         """An exploiter leads self-play to where the policy is weak. It is never the result."""
-        exploiter, taught = None, 0
+        exploiters, taught = deque[Exploiter](maxlen=_EXPLOITERS_KEPT), 0
         for count in counts:
             done = self._done
             rng = np.random.default_rng([done.seed, 1, done.iterations])
             age = 1 + (done.head_start + done.decisions) / _AGE_UNIT
-            if age < _EXPLOITERS_FROM or (count + 1) % _EXPLOITER_EVERY:
-                explorer = actor_of(exploiter.learner.policy) if exploiter else None
-                yield self._lesson(age, explorer, rng)
+            if age < _MATURE or count % 2 == 0:
+                chosen = exploiters[rng.integers(len(exploiters))] if exploiters else None
+                yield self._lesson(age, chosen and actor_of(chosen.learner.policy), rng)
                 continue
-            if not (exploiter and taught % _EXPLOITER_LIFE):
-                exploiter = Exploiter(self._simulator, self.training)
+            if not taught % _EXPLOITER_LIFE:
+                exploiters.append(Exploiter(self._simulator, self.training))
+            rivals, progress = actor_of(self._learner.result), taught / _EXPLOITER_LIFE % 1
+            yield exploiters[-1].lesson(rivals, self._games, progress / 2, rng)
             taught += 1
-            yield exploiter.lesson(actor_of(self._learner.result), self._games, 0.3, rng)
 
     def _lesson(self, age: float, explorer: Actor | None, rng: np.random.Generator) -> Lesson:
         learner, done = self._learner, self._done
         stake = done.stake
-        rate, size = 0.006 * age**-0.3, 512 if done.is_short else 1024
+        rate, size = 0.006 * age**-0.3, 512 if done.is_short else 1024 if age < _MATURE else 2048
+        # In a long game, a policy that cools quickly becomes predictable before it is good.
+        cooling, loosening = (0.45, 0.0) if done.is_short else (0.2, 0.25)
         play = Play(
             simulator=self._simulator,
             policy=learner.policy,
@@ -87,12 +92,12 @@ class SelfPlay:
         rates = Rates(
             critic=rate,
             policy=1.2 * rate,
-            heat=0.04 * age**-0.45,
-            magnet=(0.9 + stake) * math.sqrt(stake),
+            heat=0.04 * age**-cooling,
+            magnet=(0.9 + stake) * math.sqrt(stake) * age**-loosening,
             slack=stake**2,
             revival=0.05 + stake**2,
             floor=0.05 * stake**2,
-            mean=0.008,
+            mean=0.008 * max(size / 1024, 1),
             result=min(5 * size / (done.decisions + 1), 0.2),
         )
         return Lesson(partial(play.batch, self._games, rng), learner, size, rates, rng)
@@ -113,7 +118,7 @@ def train(
 
     def goes_on(done: int) -> bool:
         nonlocal gap
-        if done % _LOOK_EVERY == _LOOK_EVERY - 1:
+        if done and not done % _LOOK_EVERY:
             gap = look(selfplay.training)
             budget.report("training", gap)
         return not done or (budget.allows(done) and (gap is None or gap > budget.tol))

@@ -44,8 +44,10 @@ class Learner:
 
 def _forward(network: Any, features: Any) -> Any:
     for weights, biases in network[:-1]:
-        features = jax.nn.relu(features @ weights + biases)
-    return features @ network[-1][0] + network[-1][1]
+        factors = features.astype(jnp.bfloat16), weights.astype(jnp.bfloat16)
+        features = jax.nn.relu(jnp.dot(*factors, preferred_element_type=jnp.float32) + biases)
+    # XLA would fuse the last product with the softmax, and take several times as long.
+    return jax.lax.optimization_barrier(features @ network[-1][0]) + network[-1][1]
 
 
 def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:

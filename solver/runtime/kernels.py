@@ -30,6 +30,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: object) -> 
 
 # For a kernel that allocates nothing. numba's reference counting would take most of its time.
 bare_kernel = kernel(_nrt=False, error_model="numpy")
+# For a short one that another calls often. Passing it arrays would take longer than its work.
+inner_kernel = kernel(_nrt=False, error_model="numpy", forceinline=True)
 
 
 class _DependencyCache(NullCache):
