@@ -1,4 +1,4 @@
-"""A multilayer perceptron of numpy arrays, so that playing and advising need no training library."""
+"""A multilayer perceptron of numpy arrays, so that playing needs no training library."""
 
 import itertools
 from collections.abc import Sequence

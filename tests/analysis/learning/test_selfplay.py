@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from distributed import Client, LocalCluster
 from open_spiel.python.algorithms import exploitability
 from support.paths import ROOT
 
@@ -131,13 +132,18 @@ def test_a_game_too_large_for_a_tree_is_pointed_to_selfplay(run):
 @pytest.mark.slow
 def test_an_executor_changes_no_result():
     game, limits = bs.load_game("felix", rounds=2), {"max_iterations": 16, "trainings": 2}
-    with Processes(1) as pool:
-        spread = bs.solve(game, "selfplay", executor=pool, **limits)
     alone = bs.solve(game, "selfplay", **limits)
-    assert spread.accuracy.gain_found == pytest.approx(alone.accuracy.gain_found, abs=0.05)
-    assert spread.policy.agent().peers[0][0][0] == pytest.approx(
-        alone.policy.agent().peers[0][0][0], abs=1e-2
-    )
+    with (
+        Processes(1) as pool,
+        LocalCluster(n_workers=1, dashboard_address=None, silence_logs=50) as cluster,
+        Client(cluster) as client,
+    ):
+        for executor in (pool, client.get_executor()):
+            spread = bs.solve(game, "selfplay", executor=executor, **limits)
+            assert spread.accuracy.gain_found == pytest.approx(alone.accuracy.gain_found, abs=0.05)
+            assert spread.policy.agent().peers[0][0][0] == pytest.approx(
+                alone.policy.agent().peers[0][0][0], abs=1e-2
+            )
 
 
 @pytest.mark.slow

@@ -18,6 +18,7 @@ from bluffsolve.solver.learning.python_states import StateSimulator
 from bluffsolve.solver.learning.response import largest_gain, respond
 from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.simulator import actor_of
+from bluffsolve.solver.learning.sparse import WIDTH, hidden_layer
 from bluffsolve.solver.learning.tabulation import Tabulation
 from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.runtime.budget import Budget
@@ -100,3 +101,15 @@ def test_a_history_is_found_for_the_last_decision_of_a_random_game(name):
         )
         found, *_ = find_histories(game, *infoset_of(state), np.random.default_rng(0))
         assert infoset_of(found.state) == infoset_of(state)
+
+
+@pytest.mark.parametrize("inputs", [1, 64, 200])
+def test_the_layer_that_skips_zeros_is_a_plain_product(inputs):
+    rng = np.random.default_rng(inputs)
+    rows = rng.normal(size=(300, inputs)) * (rng.random((300, inputs)) < 0.3)
+    for row in range(1, len(rows)):  # in runs that differ in a few places, or in none
+        if row % 20:
+            rows[row] = np.where(rng.random(inputs) < 0.03, rows[row], rows[row - 1])
+    weights, biases = (rng.normal(size=s).astype(np.float32) for s in ((inputs, WIDTH), WIDTH))
+    expected = np.maximum(rows @ weights + biases, 0)
+    assert np.allclose(hidden_layer(rows, weights, biases), expected, atol=1e-4)
