@@ -26,6 +26,7 @@ class Request:
     executor: Executor | None = None  # over which a search, or trainings and exploiters, are spread
     trainings: int = 1  # independent ones. The first is played, and compared with the others.
     for_one_question: bool = False  # someone waits for one answer, so defaults are short
+    cached: bool = False  # the solve that a question needs may come from the cache, and go there
 
     @classmethod
     def read(

@@ -1,3 +1,4 @@
+import os
 import shlex
 import signal
 import sys
@@ -12,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # A background job inherits an ignored SIGINT, under which a test of Ctrl-C would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["BLUFFSOLVE_CACHE_MB"] = "0"  # so that a test solves what it asks about
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from bluffsolve.analysis.playouts import infoset_of, past_chance
 from bluffsolve.analysis.policy import Policy, advice_from
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solution import Solution, game_of
+from bluffsolve.analysis.solving.cache import kept_or_solved
 from bluffsolve.analysis.solving.planning import choose_plan, task_for
 from bluffsolve.analysis.solving.solve import follow
 from bluffsolve.games.errors import ParameterError
@@ -39,7 +40,7 @@ class Adviser:
         self.game, self.request, self._watcher = game_of(subject), request, watcher
         self.family = family_of(type(self.game))
         self.qualities: set[str] = set()  # of the advice given so far
-        solving = solving or Request(max_iterations=request.max_iterations)
+        solving = solving or Request(max_iterations=request.max_iterations, cached=request.cached)
         self._task = task_for(self.game, replace(solving, seed=0))
         self._plan = cache(partial(choose_plan, self._task))
         self._given = self._solution = subject if isinstance(subject, Solution) else None
@@ -61,7 +62,9 @@ class Adviser:
     def solution(self) -> Solution:
         if self._solution is None:
             with (budget := self._task.request.budget(self._watcher)).running():
-                self._solution = follow(self._plan(), budget)
+                self._solution = kept_or_solved(
+                    self._task, budget, lambda: follow(self._plan(), budget)
+                )
         return self._solution
 
     def policy_for(self, situation: Situation) -> Policy:

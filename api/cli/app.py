@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bluffsolve.cli import data_commands, play_commands, show_commands
+from bluffsolve.cli import cache_command, data_commands, play_commands, show_commands
 from bluffsolve.cli.options import (
     Json,
     MaxIterations,
     MaxSeconds,
+    NoCache,
     Params,
     Scheduler,
     Seed,
@@ -172,6 +173,7 @@ def advise(
     ] = 0.05,
     scheduler: Scheduler = None,
     workers: Workers = None,
+    no_cache: NoCache = False,
     as_json: Json = False,
 ) -> None:
     """Say what to play in a situation, and what each other action costs."""
@@ -189,9 +191,8 @@ def advise(
     )
     opened = open_subject(subject, param)
     with workers_if_asked(scheduler, workers) as executor, watching(True) as watcher:
-        advice = recommend(
-            opened, keywords, replace(request, executor=executor), threshold, watcher
-        )
+        request = replace(request, executor=executor, cached=not no_cache)
+        advice = recommend(opened, keywords, request, threshold, watcher)
     show(advice, as_json)
 
 
@@ -204,5 +205,6 @@ for command in (
     show_commands.report,
     show_commands.serve,
     show_commands.study,
+    cache_command.cache,
 ):
     app.command()(command)

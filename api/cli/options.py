@@ -29,6 +29,9 @@ MaxIterations = Annotated[
 ]
 Seed = Annotated[int, typer.Option(help="Seeds all randomness.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Solve the game again, and do not keep the result.")
+]
 Scheduler = Annotated[str | None, typer.Option(help="Work on the Dask cluster at this address.")]
 Workers = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Work in so many local processes.")

@@ -4,13 +4,23 @@ import secrets
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bluffsolve.cli.options import Json, MaxIterations, Params, Seed, Subject, open_subject, show
+from bluffsolve.cli.options import (
+    Json,
+    MaxIterations,
+    NoCache,
+    Params,
+    Seed,
+    Subject,
+    open_subject,
+    show,
+)
 from bluffsolve.games.errors import FileError
 from bluffsolve.games.text_files import bad_row
 from bluffsolve.games.values import as_path
@@ -34,13 +44,17 @@ def match(
     max_iterations: MaxIterations = None,
     seed: Seed = 0,
     log: LogFile = None,
+    no_cache: NoCache = False,
     as_json: Json = False,
 ) -> None:
     """Let bots play each other over paired deals. Ctrl-C keeps the deals so far."""
     from bluffsolve.analysis.arena.match import play_match
 
     _check_log(log)
-    with _advising(subject, param, max_seconds, max_iterations, seed) as (adviser, watcher):
+    with _advising(subject, param, (max_seconds, max_iterations, seed), no_cache) as (
+        adviser,
+        watcher,
+    ):
         standings = play_match(adviser, bots, deals, seed, watcher, log is not None)
     show(standings, as_json)
     _save_log(log, standings.rows)
@@ -57,6 +71,7 @@ def play(
         int | None, typer.Option(help="Deals the cards. By default, a new one.")
     ] = None,
     log: LogFile = None,
+    no_cache: NoCache = False,
 ) -> None:
     """Play a game against bots, with hints on request and a review afterwards."""
     from bluffsolve.analysis.arena.review import review_rows
@@ -64,7 +79,7 @@ def play(
 
     _check_log(log)
     seed = secrets.randbelow(10**6) if seed is None else seed
-    with _advising(subject, param, max_seconds, max_iterations, seed) as (adviser, _):
+    with _advising(subject, param, (max_seconds, max_iterations, seed), no_cache) as (adviser, _):
         adviser.prepare()
     rows = sit_down(adviser, seat, bots or ["equilibrium"], seed)
     _save_log(log, rows)
@@ -81,6 +96,7 @@ def review(
     max_seconds: MoveSeconds = 1.0,
     max_iterations: MaxIterations = None,
     seed: Seed = 0,
+    no_cache: NoCache = False,
     as_json: Json = False,
 ) -> None:
     """Rank the decisions in a log by the EV that they lost."""
@@ -88,20 +104,23 @@ def review(
     from bluffsolve.analysis.arena.logs import read_log
 
     moves = read_log(log := as_path(log), player)
-    with _advising(subject, param, max_seconds, max_iterations, seed) as (adviser, watcher):
+    with _advising(subject, param, (max_seconds, max_iterations, seed), no_cache) as (
+        adviser,
+        watcher,
+    ):
         found = reviewing.review(adviser, moves, top, watcher, partial(bad_row, log))
     show(found, as_json)
 
 
 @contextmanager
 def _advising(
-    subject: str, param: list[str] | None, max_seconds: float, max_iterations: int | None, seed: int
+    subject: str, param: list[str] | None, limits: tuple[float, int | None, int], no_cache: bool
 ) -> "Iterator[tuple[Adviser, Watcher]]":
     from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving.adviser import Adviser
     from bluffsolve.progress import watching
 
-    request = Request.either(max_seconds, max_iterations, seed)
+    request = replace(Request.either(*limits), cached=not no_cache)
     opened = open_subject(subject, param)
     with watching(True) as watcher:
         yield Adviser(opened, request, watcher), watcher

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import typer
 from bluffsolve.cli.options import (
     Json,
     MaxIterations,
+    NoCache,
     Params,
     Seed,
     Subject,
@@ -56,6 +58,7 @@ def serve(
     seed: Annotated[
         int | None, typer.Option(help="Makes the deals repeat, and so lets them be foreseen.")
     ] = None,
+    no_cache: NoCache = False,
 ) -> None:
     """Run a table in the browser, and advice for bots as JSON."""
     from bluffsolve.analysis.request import Request
@@ -64,7 +67,7 @@ def serve(
     from bluffsolve.server.menu import Offer, usual_games
 
     move = Request.either(max_seconds, max_iterations)
-    solving = Request.either(solve_seconds, max_iterations, seed or 0)
+    solving = replace(Request.either(solve_seconds, max_iterations, seed or 0), cached=not no_cache)
     if param and not subjects:
         raise ParameterError("-p needs a game to apply to. Name one.")
     offers = (
