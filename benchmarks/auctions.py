@@ -60,6 +60,16 @@ def selfplay(name: str, params: dict[str, Any], seconds: float) -> dict[str, flo
     }
 
 
+def selfplay_until(
+    name: str, params: dict[str, Any], share: float, seconds: float
+) -> tuple[float, float]:
+    """Learn down to a share of uniform play's NashConv. Return the share reached, and the time."""
+    form = compile_game(game := bs.load_game(name, **params)).form
+    uniform = certify(form, form.uniform()).nash_conv
+    solution = bs.solve(game, "selfplay", tol=share * uniform, max_seconds=seconds)
+    return solution.nash_conv / uniform, solution.seconds
+
+
 def decisions_a_second(name: str) -> float:
     simulator = bs.solve(bs.load_game(name)).policy.agent().simulator
     train_alone(simulator, 0, np.inf, 1)

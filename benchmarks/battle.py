@@ -113,3 +113,15 @@ def first_guess(players: int) -> tuple[float, float]:
     bs.recommend(game, card=7, max_seconds=0.1, progress=False)  # loads the kernels
     start = time.perf_counter()
     return bs.recommend(game, card=7, progress=False).error, time.perf_counter() - start
+
+
+def question_seconds(params: list[str]) -> tuple[float, float]:
+    """Time a question with an empty cache. Return that, and the median of five more."""
+    command = [sys.executable, "-m", "bluffsolve", "advise", "bidding_war", *params, "-s", "card=7"]
+    seconds = []
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(6):
+            start, env = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": folder}
+            subprocess.run(command, env=env, capture_output=True, check=True)
+            seconds.append(time.perf_counter() - start)
+    return seconds[0], statistics.median(seconds[1:])

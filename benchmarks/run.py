@@ -1,7 +1,7 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
 python benchmarks/run.py [engine] [battle] [match] [players] [poker] [presets] [selfplay]
-                         [auctions] [openspiel] [export] [scaling]
+                         [selfplay_long] [auctions] [cache] [openspiel] [export] [scaling]
 """
 
 import importlib.util
@@ -206,19 +206,33 @@ def presets() -> None:
             report(what, measured, "0.5%", share < 0.005)
 
 
+def _small_games() -> list[tuple[str, dict[str, Any]]]:
+    import bluffsolve as bs
+
+    small = [(name, {"preset": p}) for name in AUCTIONS for p in bs.load_game(name).presets]
+    return [*small, *((f"openspiel:{name}", {}) for name in GAMES[:2])]
+
+
 def selfplay() -> None:
     import auctions as jobs
 
-    import bluffsolve as bs
-
     print("selfplay: its NashConv after 60 s, as a share of uniform play's")
-    small = [(name, {"preset": p}) for name in AUCTIONS for p in bs.load_game(name).presets]
-    for name, params in [*small, *((f"openspiel:{name}", {}) for name in GAMES[:2])]:
+    for name, params in _small_games():
         found, _ = alone(jobs.selfplay, name, params, 60)
         measured = f"{found['share']:.1%}, {found['decisions']:,} decisions"
         report(f"{name} {params.get('preset', '')}", measured, "10%", found["share"] < 0.1)
         measured = f"{found['found']:.3f} ± {found['margin']:.3f} of {found['exact']:.3f}"
         report("  a learned response finds", measured, "90%", found["found"] > 0.9 * found["exact"])
+
+
+def selfplay_long() -> None:
+    import auctions as jobs
+
+    print("selfplay: the time to 3% of uniform play's NashConv")
+    for name, params in _small_games():
+        (share, seconds), _ = alone(jobs.selfplay_until, name, params, 0.029, 600)
+        measured = f"{share:.1%} after {seconds:.0f} s"
+        report(f"{name} {params.get('preset', '')}", measured, "3% in 600 s", share < 0.03)
 
 
 def auctions() -> None:
@@ -236,6 +250,16 @@ def auctions() -> None:
         for ours, theirs, games in MATCHES:
             (mean, margin), _ = alone(jobs.alone_at_a_table, name, ours, theirs, games)
             report(f"{ours} against {theirs}, {games} games", f"{mean:+.2f} ± {margin:.2f}")
+
+
+def cache() -> None:
+    import battle as jobs
+
+    print("the same question about Bidding War twice, as a whole process")
+    for params in ([], ["-p", "battles=1"]):
+        first, later = jobs.question_seconds(params)
+        measured = f"{first:.0f} s, then {later:.2f} s: {first / later:.0f} times"
+        report(" ".join(params) or "the match", measured, "2 s", later < 2)
 
 
 def openspiel() -> None:
@@ -290,7 +314,9 @@ if __name__ == "__main__":
         "poker": poker,
         "presets": presets,
         "selfplay": selfplay,
+        "selfplay_long": selfplay_long,
         "auctions": auctions,
+        "cache": cache,
         "openspiel": openspiel,
         "export": export,
         "scaling": scaling,
