@@ -40,11 +40,12 @@ class Work(NamedTuple):
 
 
 # A game's default table is trained from scratch, and its others start from those networks.
-DEFAULT_TABLE = {"cabernet": Work(5000, 200, 500_000), "felix": Work(4000, 150, 500_000)}
+DEFAULT_TABLE = {"cabernet": Work(7000, 200, 500_000), "felix": Work(5800, 200, 500_000)}
 OTHER_TABLE = Work(250, 30, 30_000)
+SLOW_TABLE = {("cabernet", 4): Work(1500, 30, 30_000)}
 SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
-CURVE, CURVE_GAMES = (400, 1600), 50_000  # the stages that are measured beside the last, and how
+CURVE, CURVE_GAMES = (400, 1600), 30_000  # the stages that are measured beside the last, and how
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 METHOD = AuctionSelfPlay()
@@ -60,9 +61,13 @@ def training_of(solution: Solution) -> Training:
     return solution.policy.agent().training
 
 
+def is_default(game: Game) -> bool:
+    return game.players == bs.load_game(game.name).players
+
+
 def work_for(game: Game) -> Work:
-    is_default = game.players == bs.load_game(game.name).players
-    return DEFAULT_TABLE[game.name] if is_default else OTHER_TABLE
+    other = SLOW_TABLE.get((game.name, game.players), OTHER_TABLE)
+    return DEFAULT_TABLE[game.name] if is_default(game) else other
 
 
 def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solution:
@@ -79,7 +84,7 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
     if stages:
         earlier = bs.load_solution(path(stages[-1]))
         start, seconds = training_of(earlier), earlier.seconds
-    elif work is OTHER_TABLE:
+    elif not is_default(game):
         usual = trained(folder, bs.load_game(game.name), seed)
         start = borrowed_training(simulator, training_of(usual), seed)
     else:
