@@ -29,6 +29,8 @@ _WORTH_KEEPING = 1.0  # seconds of solving
 
 
 class Entry(NamedTuple):
+    """A file in the cache."""
+
     used: float  # when it was last written or read
     bytes: int
     path: Path
