@@ -161,4 +161,5 @@ class Play:
 def rotated(by_seat: Singles, firsts: Ints) -> Singles:
     """Turn each row so that it starts at one of its seats."""
     seats = by_seat.shape[1]
-    return by_seat[np.arange(len(by_seat))[:, None], (np.arange(seats) + firsts[:, None]) % seats]
+    columns = (np.arange(seats) + firsts[:, None]) % seats
+    return np.asarray(by_seat[np.arange(len(by_seat))[:, None], columns])

@@ -65,7 +65,7 @@ class SelfPlay:
             age = 1 + (done.head_start + done.decisions) / _AGE_UNIT
             if age < _MATURE or count % 2 == 0:
                 chosen = exploiters[rng.integers(len(exploiters))] if exploiters else None
-                yield self._lesson(age, chosen and actor_of(chosen.learner.policy), rng)
+                yield self._lesson(age, actor_of(chosen.learner.policy) if chosen else None, rng)
                 continue
             if not taught % _EXPLOITER_LIFE:
                 exploiters.append(Exploiter(self._simulator, self.training))
