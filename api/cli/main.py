@@ -1,5 +1,7 @@
 """Runs the command line, and turns what can go wrong into a message and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -58,6 +60,10 @@ class _Output(_Stream):
 
 
 def main() -> None:
+    # The libraries make a million lasting objects. Searching them for cycles, as they are imported
+    # and again at the exit, would take a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     sys.stdin = sys.stdin or io.StringIO()
     for stream in (sys.stdin, sys.stdout):  # a user's text may not fit the terminal's encoding
         if isinstance(stream, io.TextIOWrapper):
