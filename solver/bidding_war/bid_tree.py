@@ -20,8 +20,8 @@ from bluffsolve.solver.runtime.arrays import Flags, Ints
 class BidTree:
     """Sequences of bids, in breadth-first order: siblings are neighbours, lowest bid first.
 
-    Node 0 is the start, with the bid -1. A node that repeats its parent's bid is a call. A bid
-    with no children is always called.
+    Node 0 is the start, where side 0 acts. Its bid is -1, or in the rest of a war the bid to beat.
+    A node that repeats its parent's bid is a call. A bid with no children is always called.
     """
 
     parents: Ints
@@ -49,7 +49,7 @@ class BidTree:
 
     @property
     def is_call(self) -> Flags:
-        return np.asarray((self.bids == self.bids[self.parents]) & (self.bids >= 0))
+        return np.asarray((self.bids == self.bids[self.parents]) & (self.depths > 0))
 
     @property
     def is_leaf(self) -> Flags:
@@ -64,15 +64,32 @@ class BidTree:
         """For a node that stands for a run of the rival's bids, the highest of them."""
         followed = np.append(self.parents[1:] == self.parents[:-1], False)
         tops = np.where(followed, np.roll(self.bids, -1) - 1, war.bids - 1)
-        tops[0] = -1
+        tops[0] = self.bids[0]
         return tops
 
-    def covers(self, war: War, owner: int) -> bool:
+    def child(self, node: int, bid: int) -> int | None:
+        """Return the raise after a node that is nearest below a bid, or is that bid."""
+        begin, stop = int(self.first[node] + (self.bids[node] >= 0)), int(self.first[node + 1])
+        found = begin + int(self.bids[begin:stop].searchsorted(bid, "right")) - 1
+        return found if found >= begin else None
+
+    def below(self, node: int, bid: int) -> tuple["BidTree", Ints]:
+        """Return the tree that starts at a node, for one bid of its run, and the old numbers."""
+        levels, begin, stop = [], node, node + 1
+        while begin < stop:
+            levels.append(np.arange(begin, stop))
+            begin, stop = self.first[begin], self.first[stop]
+        origins = np.concatenate(levels)
+        parents, bids = origins.searchsorted(self.parents[origins]), self.bids[origins]
+        bids[:2] = bid
+        return BidTree(parents, bids), origins
+
+    def covers(self, war: War, owner: int, to_beat: int = -1) -> bool:
         """Say whether the owner's moves are all legal, and the rival's are all there."""
         parents, bids, nodes = self.parents, self.bids, np.arange(len(self))
         if not (
-            len(self) == len(parents) > 1
-            and (parents[0], bids[0]) == (0, -1)
+            len(self) == len(parents) > (to_beat < 0)
+            and (parents[0], bids[0]) == (0, to_beat)
             and (np.diff(parents) >= 0).all()
             and (parents[1:] < nodes[1:]).all()
             and ((bids[1:] >= np.maximum(bids[parents[1:]], 0)) & (bids[1:] < war.bids)).all()
@@ -80,7 +97,7 @@ class BidTree:
         ):
             return False
         calls, leaves = self.is_call, self.is_leaf
-        raises = ~calls & (nodes > 0)
+        raises = ~calls & (bids >= 0)
         own = raises & (self.bidders == owner)
         open_to_rival = (self.depths % 2 != owner) & ~calls & (bids + 1 < war.bids)
         open_to_rival &= self.depths < war.max_bids
@@ -107,7 +124,8 @@ class BidTree:
         calls = bids == bids[parents]
         inner = np.bincount(parents[keep & ~calls], minlength=len(bids)) > 0
         keep[1:] &= ~calls[1:] | inner[parents[1:]]
-        inner[parents[calls]] = False
+        inner[parents[1:][calls[1:]]] = False
+        inner[0] &= bids[0] >= 0
         lacking = np.flatnonzero(inner)
         origins = np.concatenate([np.arange(len(bids)), np.full(len(lacking), -1)])
         parents, bids = np.concatenate([parents, lacking]), np.concatenate([bids, bids[lacking]])

@@ -66,7 +66,7 @@ def _few_bids(war: War) -> bool:
 def first_plan(war: War, owner: int, stopped: Callable[[], bool]) -> WarPlan:
     cfr, tree = VectorCfr(war, owner, TREMBLE), _seed(war, owner, 0)
     strategy = cfr.solve(tree, None, 60, stopped)
-    tree, strategy = _prune(cfr, owner, tree, strategy, nodes_at(war, 0, owner))
+    tree, strategy = prune(cfr, owner, tree, strategy, nodes_at(war, 0, owner))
     return _certified(war, owner, tree, _packed(cfr, cfr.solve(tree, strategy, 60, stopped), False))
 
 
@@ -106,9 +106,9 @@ def improve(
             return plan
         wanted = int(max(nodes * NEW_SHARE, (nodes - len(tree)) * 0.8))
         wanted = min(wanted, len(tree) // 2 + 1000)
-        tree, strategy = _grow(cfr, owner, tree, strategy, wanted, lowest_bid(war, widened), rng)
+        tree, strategy = grow(cfr, owner, tree, strategy, wanted, lowest_bid(war, widened), rng)
         strategy = cfr.solve(tree, strategy, ROUND_ITERATIONS, stopped)
-        tree, strategy = _prune(cfr, owner, tree, strategy, nodes)
+        tree, strategy = prune(cfr, owner, tree, strategy, nodes)
     strategy = cfr.solve(tree, strategy, iterations_at(level), stopped)
     better = _certified(war, owner, tree, _packed(cfr, strategy, gap < _FINE_GAP))
     best = better if better.security_level > plan.security_level else plan
@@ -143,14 +143,19 @@ def _seed(war: War, owner: int, widened: int) -> BidTree:
         count -= 1
 
 
-def _prune(
+def prune(
     cfr: VectorCfr, owner: int, tree: BidTree, strategy: Singles, nodes: int
 ) -> tuple[BidTree, Singles]:
-    """Keep the owner's raises that are played most often, in about `nodes` nodes."""
+    """Keep the owner's raises that are played most often, in about `nodes` nodes.
+
+    The rest of a war keeps all its first raises, so that each has an EV.
+    """
     own, rival = (cfr.reach(tree, strategy, side) @ cfr.prior for side in (owner, 1 - owner))
     bidding = ~tree.is_call & (tree.depths > 0)
     raises = bidding & (tree.bidders == owner)
     use = np.where(raises, own * (rival + _RARE_VISITS), np.inf)
+    if tree.bids[0] >= 0:
+        use[tree.depths == 1] = np.inf
     for level in tree.levels[1:]:
         use[level] = np.minimum(use[level], use[tree.parents[level]])
     minimum = np.partition(use, -nodes)[-nodes] if nodes < len(tree) else 0.0
@@ -167,7 +172,7 @@ def _prune(
     return pruned, cfr.normalise(pruned, strategy[origins])
 
 
-def _grow(
+def grow(
     cfr: VectorCfr,
     owner: int,
     tree: BidTree,

@@ -46,7 +46,7 @@ def raise_values(
         for hand in range(len(beliefs)):
             values[bid] += beliefs[hand] if sums[hand] >= bid else -beliefs[hand]
     begin, stop = first[node], first[node + 1]
-    if node > 0:
+    if bids[node] >= 0:
         begin += 1  # past the call
     for child in range(begin, stop):
         if child + 1 < stop and bids[child + 1] <= min_bid:

@@ -31,11 +31,24 @@ def security_level(
     Args:
         rivals: count only the deals in which the rival has one of these hands.
     """
-    if not tree.covers(war, owner):
+    values = rival_values(war, owner, tree, weights, np.sign(war.prior))
+    return -float(values[0, rivals or slice(None)].sum())
+
+
+def rival_values(
+    war: War, owner: int, tree: BidTree, weights: NDArray[Any], reach: Floats
+) -> Floats:
+    """Return the counterfactual value of the rival's best response, by node and hand.
+
+    Args:
+        reach: the probability with which each of the owner's hands comes to the tree's start.
+    """
+    if not tree.covers(war, owner, int(tree.bids[0])):
         raise AssertionError("The tree does not leave the rival free, so it bounds nothing.")
     rows = weights.astype(np.float64)
+    rows[0] = reach
     _respond(owner, tree.first, tree.depths, tree.bids, tree.bidders, war.calls(), rows)
-    return -float(rows[0, rivals or slice(None)].sum())
+    return rows
 
 
 @kernel(error_model="numpy", fastmath={"contract"})
@@ -47,11 +60,11 @@ def _respond(
     Args:
         first, depths, bids, bidders: as in `BidTree`.
         calls: from `War.calls`.
-        rows: (nodes, hands). The weights; overwritten by what each rival hand wins at each node.
+        rows: (nodes, hands). The reach of the start, and then the weights. Overwritten by what
+            each rival hand wins at each node.
     """
     hands = rows.shape[1]
     line = np.empty(hands)
-    rows[0] = 1.0
     for node in range(len(bids)):
         begin, stop = first[node], first[node + 1]
         if begin < stop and depths[node] % 2 == owner:

@@ -37,7 +37,14 @@ _NODES_PER_STEP = 500_000  # between two looks at the clock
 
 
 class VectorCfr:
-    """CFR+ and best responses for one war, on any tree of one owner."""
+    """CFR+ and best responses for one war, on any tree of one owner.
+
+    Attributes:
+        roots: (2, width). How each side's hands reach the tree's start.
+        gadget: (4, width). For the rest of a war: by the rival's hand, its least reach, the value
+            that it must not exceed, a step size, and the reach that it adds while it does exceed
+            that value. The last is a Lagrange multiplier, which `solve` adjusts.
+    """
 
     def __init__(self, war: War, owner: int, tremble: float) -> None:
         """The rival makes each move with at least the chance `tremble`, so replies are learnt."""
@@ -47,6 +54,8 @@ class VectorCfr:
         self.prior[: self.hands] = war.prior
         self.calls = self.rows(war.bids * self.width).reshape(war.bids, self.width, self.width)
         self.calls[:, : self.hands, : self.hands] = war.calls()
+        self.roots, self.gadget = self.rows(2), self.rows(4)
+        self.roots[:] = self.gadget[0] = self.prior > 0
 
     def rows(self, count: int) -> Singles:
         return aligned_zeros(count * self.width, np.float32).reshape(count, self.width)
@@ -65,7 +74,7 @@ class VectorCfr:
     def reach(self, tree: BidTree, strategy: Singles, side: int) -> Singles:
         """Return the product of one side's probabilities on the way to each node."""
         reach = self.rows(len(tree))
-        reach[0] = self.prior > 0
+        reach[0] = self.roots[side]
         _reach(side, tree.first, tree.depths, self.width, strategy.ravel(), reach.ravel())
         return reach
 
@@ -86,9 +95,8 @@ class VectorCfr:
             inertia = INERTIA * (visits[tree.depths % 2, tree.parents] + MIN_REACH)
             np.multiply(start, inertia[:, None], out=regrets)
             regrets *= self.prior
-        reach[0] = self.prior > 0
         game = tree.first, tree.depths, tree.bids, tree.bidders, self.width, self.calls.ravel()
-        rows = regrets.ravel(), average.ravel(), reach.ravel(), values.ravel()
+        rows = [each.ravel() for each in (self.roots, self.gadget, regrets, average, reach, values)]
         queue, sources = np.zeros((2, len(tree)), dtype=np.int64)
         step = max(_NODES_PER_STEP // len(tree), 1)
         for first in range(1, iterations + 1, step):
@@ -96,6 +104,9 @@ class VectorCfr:
             _iterate(first, last, self.owner, self.tremble, *game, *rows, queue, sources)
             if stopped():
                 break
+        if self.gadget[2].any():
+            self.roots[1 - self.owner] = average[0] / (last * (last + 1) * (2 * last + 1) / 6)
+        average[0] = 0.0
         self.normalise(tree, regrets)
         regrets *= _UNREACHED  # decides only for a hand that never came to a node
         average += regrets
@@ -198,6 +209,8 @@ def _iterate(
     bidders: Ints,
     width: int,
     calls: Singles,
+    roots: Singles,
+    gadget: Singles,
     regrets: Singles,
     average: Singles,
     reach: Singles,
@@ -210,8 +223,10 @@ def _iterate(
     Args:
         first, depths, bids, bidders: as in `BidTree`.
         calls: (bids * width * width,). `War.calls`, padded.
-        regrets, average: (nodes * width,). Updated. The average sums each side's reach.
-        reach, values: (nodes * width,). Scratch; row 0 of `reach` marks the hands that exist.
+        roots, gadget: as in `VectorCfr`.
+        regrets, average: (nodes * width,). Updated. The average sums each side's reach, and in
+            row 0 the rival's.
+        reach, values: (nodes * width,). Scratch.
         queue, sources: (nodes,). Scratch: the nodes that the other side reaches, and the row of
             `reach` that holds for each.
     """
@@ -219,6 +234,12 @@ def _iterate(
     for t in range(start, last + 1):
         weight = spread(np.float32(t * t))
         for side in range(2):
+            for column in range(0, width, SINGLES):
+                here = load(roots, owner * width + column)
+                if side == owner:
+                    here = load(gadget, column) + load(gadget, 3 * width + column)
+                    store(average, column, load(average, column) + weight * here)
+                store(reach, column, here)
             done, queued = 0, 1
             epsilon = tremble * _TREMBLE_EVERY if side == owner and t % _TREMBLE_EVERY == 0 else 0.0
             while done < queued:
@@ -269,3 +290,8 @@ def _iterate(
                             if sources[child] >= 0:
                                 value = value + load(values, child * width + column)
                     store(values, node * width + column, value)
+
+            for column in range(0, 0 if side == owner else width, SINGLES):
+                excess = load(values, column) - load(gadget, width + column)
+                added = load(gadget, 3 * width + column) + excess * load(gadget, 2 * width + column)
+                store(gadget, 3 * width + column, if_positive(added, added, zero))

@@ -228,13 +228,13 @@ def test_a_tree_that_an_earlier_release_saved(name):
 
 def test_a_grown_war_owns_up_to_a_bid_that_loses(real_battle):
     rng, short = np.random.default_rng(0), 0
-    for _ in range(150):
+    for _ in range(40):
         bids = sorted(rng.choice(range(10, 34), rng.integers(1, 4), replace=False).tolist())
         hand = rng.integers(1, 11, 2).tolist()
         advice = real_battle.recommend(card=7, opponent_card=5, war_cards=hand, bids=bids)
         check_loss(advice, 12, 0)
         short += "not a best reply" in (advice.note or "")
-    assert short < 30
+    assert short < 4
 
 
 def test_dream_poker_by_induction():

@@ -1,6 +1,6 @@
 """What a war's bids say about the other hand, and how the other side will go on.
 
-The first of these that explains the bids is used:
+Where `slips` has no new strategy, the first of these that explains the bids is used:
 
 1. the other side's own strategy. In a complete tree it may also tremble into any bid;
 2. the rival that the asker's strategy was trained against, which makes every bid;
@@ -21,11 +21,12 @@ from bluffsolve.solver.extensive.off_path import NEVER, TREMBLES
 from bluffsolve.solver.runtime.arrays import Floats, Ints
 
 RARE = 1e-3  # a bid that is less likely than this says too little to go by
+_SLIP = 0.02  # after bids that together are less likely than this, the plans are too rough
 _RECALL = np.array([4.0, 1.0, 0.5])  # how much the last three bids count in similarity
 _QUICK_NODES, _SHALLOW_NODES = 2000, 400
 _FAINT = 2e-4  # after bids that are rarer than this, the shallow values are too coarse
 
-Source = Literal["strategy", "prior", "fitted", "similar"]
+Source = Literal["strategy", "prior", "fitted", "similar", "resolved"]
 
 
 class Reading(NamedTuple):
@@ -56,12 +57,19 @@ def follow(plan: WarPlan, owner: int, bids: list[int]) -> Path | None:
     tree, node = plan.tree, 0
     moves: tuple[list[int], list[int]] = ([], [])
     for depth, bid in enumerate(bids):
-        begin, stop = int(tree.first[node]) + (depth > 0), int(tree.first[node + 1])
-        node = begin + int(tree.bids[begin:stop].searchsorted(bid, "right")) - 1
-        if node < begin or (depth % 2 == owner and tree.bids[node] != bid):
+        child = tree.child(node, bid)
+        if child is None or (depth % 2 == owner and tree.bids[child] != bid):
             return None
-        moves[depth % 2 != owner].append(node)
+        moves[depth % 2 != owner].append(node := child)
     return Path(node, *moves)
+
+
+def is_expected(war: War, plans: tuple[WarPlan, WarPlan], bids: list[int]) -> bool:
+    """Say whether, to an onlooker, the last bidder's bids are ones that its plan often makes."""
+    owner = (len(bids) + 1) % 2
+    path = follow(plans[owner], owner, bids)
+    held = _after(plans[owner], path.own, war.prior, 0.0) if path else None
+    return bool(held and held.mass > _SLIP)
 
 
 def chances_of(plan: WarPlan, node: int) -> Floats:
@@ -98,8 +106,9 @@ class Reader:
         if path := follow(theirs, 1 - seat, bids):
             if held := _after(theirs, path.own, prior, NEVER if is_complete(theirs) else RARE):
                 yield Reading(held.beliefs, look(1 - seat, path.node, held, free=True), "strategy")
-                return
-            if is_complete(theirs):
+                if is_complete(theirs) or is_expected(war, self.plans, bids):
+                    return
+            elif is_complete(theirs):
                 moves = np.array([chances_of(theirs, node) for node in path.own])
                 weights = prior * np.where(moves > NEVER, moves, TREMBLES[0]).prod(axis=0)
                 held = _Held(weights / weights.sum(), 0.0)

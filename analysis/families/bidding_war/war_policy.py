@@ -1,5 +1,7 @@
 """Reads decisions off the two plans of a solved war."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from bluffsolve.analysis.accuracy import Accuracy
@@ -12,10 +14,13 @@ from bluffsolve.analysis.families.bidding_war.beliefs import (
     follow,
     is_complete,
 )
+from bluffsolve.analysis.families.bidding_war.slips import reading_of, rest_after_slip
 from bluffsolve.analysis.tree.decisions import BY_PRIOR, FITTED, ev_loss, is_best_reply, loss_notes
 from bluffsolve.games.bidding_war.present import Present
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.games.bidding_war.situation import BattleView
+from bluffsolve.solver.bidding_war.plan import WarPlan
+from bluffsolve.solver.bidding_war.resolving import Rest
 from bluffsolve.solver.bidding_war.war import War, WarKey, make_war
 from bluffsolve.solver.bidding_war.war_subgame import WarSubgame
 from bluffsolve.solver.bidding_war.wars import Plans
@@ -26,6 +31,8 @@ _RARE = "The solution seldom or never makes one of the other side's bids."
 _NOTES: dict[Source, str] = {
     "prior": f"{_RARE} {BY_PRIOR}",
     "fitted": f"{_RARE} {FITTED}",
+    "resolved": f"{_RARE} So the rest of the war was solved again, with the same guarantee. "
+    "Assumed: a hand makes such a bid the more often, the less it costs.",
     "similar": "The solution seldom or never makes these bids. Assumed: the other side holds, and "
     "goes on, as after the most similar bids that it does make. A very low bid says nothing.",
 }
@@ -69,7 +76,12 @@ class WarPolicy:
         final[:calls] = True
         worst, best = (np.where(final[:, None], if_called, limit) for limit in (-1.0, 1.0))
         gap = max(-sum(plan.security_level for plan in self.plans), 0.0)
-        planned, deviated = self._planned(hand, bids, claims)
+        if rest := rest_after_slip(war, self.plans, bids):
+            planned, deviated = _mix_at(rest, 0, hand, claims), not rest.reach[hand]
+            readings: Iterable[Reading] = [reading_of(rest, hand)]
+        else:
+            planned, deviated = self._planned(hand, bids, claims)
+            readings = self._reader.readings(hand, bids)
 
         def under(reading: Reading) -> tuple[Floats, Floats, Floats]:
             beliefs = np.bincount(war.sums, reading.beliefs)[sums].astype(float)
@@ -82,7 +94,7 @@ class WarPolicy:
             return beliefs, values, probabilities
 
         tried = []
-        for reading in self._reader.readings(hand, bids):
+        for reading in readings:
             beliefs, values, probabilities = under(reading)
             tried.append(
                 (ev_loss(values, probabilities), reading.source, beliefs, values, probabilities)
@@ -117,11 +129,15 @@ class WarPolicy:
         deviated = not path or not all(chances_of(plan, node)[hand] for node in path.own)
         if not path or (deviated and not is_complete(plan)):
             return None, True
-        probabilities = np.zeros(len(claims))
-        children = slice(plan.tree.first[path.node], plan.tree.first[path.node + 1])
-        if children.start == children.stop:
-            probabilities[0] = 1.0
-            return probabilities, deviated
-        places = np.maximum(plan.tree.bids[children] - claims[0], 0)
-        probabilities[places] = plan.weights[children, hand]
-        return probabilities / float(probabilities.sum()), deviated
+        return _mix_at(plan, path.node, hand, claims), deviated
+
+
+def _mix_at(plan: WarPlan | Rest, node: int, hand: int, claims: Ints) -> Floats:
+    probabilities = np.zeros(len(claims))
+    children = slice(plan.tree.first[node], plan.tree.first[node + 1])
+    if children.start == children.stop:
+        probabilities[0] = 1.0
+        return probabilities
+    places = np.maximum(plan.tree.bids[children] - claims[0], 0)
+    probabilities[places] = plan.weights[children, hand]
+    return probabilities / float(probabilities.sum())
