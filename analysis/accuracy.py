@@ -24,7 +24,7 @@ class Accuracy:
         sampling_margin: the 95% margin of sampling noise, and nothing else.
         bias_allowance: room for the method's bias. None in an estimate whose bias is unknown.
         gain_found: by seat, what the strongest exploiter that was tried gains.
-        gain_margin: the 95% margin of each of those gains, if the exploiter was learned.
+        gain_margin: the 95% margin of each of those gains, if they were sampled.
         gain_games: the games that it was trained on. With more, it may gain more.
         basis: what an estimate rests on. None in a certified result.
         remainder: the rest of an estimate's error, which `remainder_is` names.
@@ -90,9 +90,10 @@ class Accuracy:
         words = f"Quality: estimated, from {self.basis}. Known error: {known or 'none'}."
         if self.bias_is_unknown:
             words += " The method's bias is unknown, so the true error may be larger."
-        if self.gain_found and self.gain_games:
+        if self.gain_found and self.gain_margin is not None:
+            trained = f" trained on {self.gain_games:,} games" if self.gain_games else ""
             words += (
-                f" An exploiter trained on {self.gain_games:,} games gains "
+                f" An exploiter{trained} gains "
                 f"{statistics.fmean(self.gain_found):+.3f} from the strategy, on average over the "
                 f"seats (each +/- {self.gain_margin:.3f}). A better one may gain more."
             )

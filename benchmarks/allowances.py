@@ -17,14 +17,10 @@ import numpy as np
 
 import bluffsolve as bs
 from bluffsolve.analysis.families.dream_poker.stage import successors
-from bluffsolve.games.bidding_war.standing import opening
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.state import dealt
-from bluffsolve.solver.bidding_war.counting import measure_counting
-from bluffsolve.solver.bidding_war.match import solve_match
-from bluffsolve.solver.bidding_war.solve import WarMethod
 from bluffsolve.solver.dream_poker import allowances
 from bluffsolve.solver.dream_poker.evaluation import Evaluator
 from bluffsolve.solver.runtime.budget import Budget
@@ -122,17 +118,6 @@ def check(case: Case) -> None:
         print(f"  {method}: mean miss {misses.mean():.3f}, largest {misses.max():.3f}; {claim}")
 
 
-def check_counting(deck: list[int], payoff: str) -> None:
-    """Compare the claimed error of a Bidding War match from a tiny deck with its true miss."""
-    game = bs.load_game("bidding_war", deck=deck, payoff=payoff, max_bids=1)
-    truth = bs.solve(game, "lp", tol=0, progress=False).value[0]
-    answer = solve_match(game.rules, WarMethod("lp", False, True), Budget(1e-9), 0, None)
-    effect = measure_counting(game.rules, answer, Budget(max_iterations=100), 0)
-    miss = abs(np.mean(answer.bounds[opening(game.rules)]) - truth)
-    claim = f"{effect.shift[0]:.3f} + {effect.margin[0]:.3f}"
-    print(f"Bidding War, deck {deck}, payoff {payoff}: miss {miss:.3f}, claimed {claim}")
-
-
 def main() -> None:
     groups, playouts = fit_groups(), {players: fit_playouts(players) for players in (2, 3)}
     print(f"GROUP_SCALE, GROUP_EXPONENT = {groups[0]}, {groups[1]}")
@@ -142,9 +127,6 @@ def main() -> None:
         sys.exit("Copy these lines into solver/dream_poker/allowances.py, and run this again.")
     for case in FITTED + HELD_OUT:
         check(case)
-    for deck in ([1, 1, 1, 3, 3, 3], [1, 1, 3, 3, 3, 3]):
-        for payoff in ("cards", "win"):
-            check_counting(deck, payoff)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import bluffsolve as bs
+from bluffsolve.analysis.advice import OWN_DEVIATION
+from bluffsolve.solver.bidding_war.counted_match import measure_match
+from bluffsolve.solver.runtime.budget import Budget
 
 DEALS = 1500
 
@@ -33,21 +36,21 @@ def solve(tol: float, max_seconds: float, path: str) -> Solved:
     return Solved(seconds, solution.bounds, Path(path).stat().st_size / 1e6)
 
 
-def answers(path: str) -> dict[str, list[float]]:
+def answers(path: str) -> dict[str, list[tuple[float, float]]]:
     """Ask a loaded solution about random deals, against an equilibrium and a haphazard bidder.
 
     Returns:
-        Each answer's milliseconds, and the EV that its mix loses under its own beliefs.
+        By its kind, each answer's seconds, and the EV that its mix loses under its own beliefs.
     """
     solution, rng = bs.load_solution(path, progress=False), np.random.default_rng(0)
-    found: defaultdict[str, list[float]] = defaultdict(list)
+    found: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
 
     def ask(kind: str, **situation: Any) -> bs.Advice:
         start = time.perf_counter()
         advice = solution.recommend(**situation)
-        found["milliseconds"].append(1e3 * (time.perf_counter() - start))
+        seconds, where = time.perf_counter() - start, "off" if _is_off_path(advice) else "on"
         loss = sum(entry.probability * entry.ev_loss for entry in advice.actions)
-        found[f"{kind} {'off' if advice.note else 'on'} the path"].append(loss)
+        found[f"{kind} {where} the path"].append((seconds, loss))
         return advice
 
     for deal in range(DEALS):
@@ -69,25 +72,48 @@ def answers(path: str) -> dict[str, list[float]]:
     return dict(found)
 
 
+def _is_off_path(advice: bs.Advice) -> bool:
+    return "Assumed:" in (note := advice.note or "") or OWN_DEVIATION in note
+
+
 def match(params: dict[str, Any], path: str) -> tuple[float, str]:
     """Solve a whole match with the defaults. Return the seconds, and the value with its error."""
     solution = bs.solve(bs.load_game("bidding_war", **params), progress=False)
     solution.save(path)
+    print(solution.accuracy)
     return solution.seconds, f"{solution.value[0]:+.4f} ± {solution.error:.4f}"
 
 
-def counted_seconds(path: str) -> list[float]:
-    """Time a guess and a bid in later battles of random real matches."""
-    solution, rng, seconds = bs.load_solution(path, progress=False), np.random.default_rng(0), []
+def counted_answers(path: str) -> dict[str, list[tuple[float, float, float]]]:
+    """Ask for a guess, and for a reply to a bid, at each stage of random real matches.
+
+    Returns:
+        By its kind, each answer's seconds, its battle's NashConv, and its whole error.
+    """
+    solution, rng = bs.load_solution(path, progress=False), np.random.default_rng(0)
+    found: defaultdict[str, list[tuple[float, float, float]]] = defaultdict(list)
+    solution.recommend(card=7, opponent_card=5, war_cards=[2, 3], bids=[12])  # loads the kernels
     for used in range(0, 52, 2):
         deck = rng.permutation(solution.game.params["deck"]).tolist()
-        said = {"seen": deck[:used], "score": [used, 0], "card": deck[used]}
+        said = {"seen": deck[:used], "score": [used, 0], "card": deck[used], "seat": 0}
         war = {"opponent_card": deck[used + 1], "war_cards": deck[used + 2 : used + 4]}
-        for more in ({}, war)[: 1 + (used < 48 and 2 < sum(deck[used : used + 2]) < 20)]:
+        war |= {"bids": [int(rng.integers(18, 28))], "seat": 1}
+        may_tie = used < 48 and 2 < sum(deck[used : used + 2]) < 20
+        for kind, more in [("guess", {}), ("bid", war)][: 1 + may_tie]:
             start = time.perf_counter()
-            solution.recommend(**said, **more, seat=0)
-            seconds.append(time.perf_counter() - start)
-    return seconds
+            accuracy = solution.recommend(**said | more).accuracy
+            found[kind].append((time.perf_counter() - start, accuracy.remainder, accuracy.error))
+    return dict(found)
+
+
+def worth_of_counting(path: str) -> tuple[float, float]:
+    """Return what counting wins from the strategy for independent draws, and the margin."""
+    values, seats = bs.load_solution(path, progress=False).policy.values, (True, False)
+    first, second = (
+        measure_match(values, Budget(0.2), seed, counts)
+        for seed, counts in enumerate((seats, seats[::-1]))
+    )
+    return (first.value - second.value) / 2, float(np.hypot(first.margin, second.margin)) / 2
 
 
 def help_seconds() -> float:
@@ -117,11 +143,7 @@ def first_guess(players: int) -> tuple[float, float]:
 
 def question_seconds(params: list[str]) -> tuple[float, float]:
     """Time a question with an empty cache. Return that, and the median of five more."""
-    command = [sys.executable, "-m", "bluffsolve", "advise", "bidding_war", *params, "-s", "card=7"]
-    seconds = []
     with tempfile.TemporaryDirectory() as folder:
-        for _ in range(6):
-            start, env = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": folder}
-            subprocess.run(command, env=env, capture_output=True, check=True)
-            seconds.append(time.perf_counter() - start)
+        os.environ["XDG_CACHE_HOME"] = folder
+        seconds = [_command("advise", "bidding_war", *params, "-s", "card=7") for _ in range(6)]
     return seconds[0], statistics.median(seconds[1:])

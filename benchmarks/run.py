@@ -90,17 +90,14 @@ def battle() -> None:
             report("time", f"{seconds:.0f} s", f"{limit} s", seconds <= limit)
             report("peak memory", f"{peak:.0f} MB", "2,000 MB", peak <= 2000)
             report("file", f"{size:.0f} MB")
-            found, _ = alone(jobs.answers, path)
-            median, slow = np.percentile(found.pop("milliseconds"), [50, 99])
-            report(
-                "an answer: median, 99th percentile",
-                f"{median:.2f}, {slow:.2f} ms",
-                "1 ms",
-                slow < 1,
-            )
-            for kind, losses in sorted(found.items()):
-                measured = f"{np.mean(losses):.3f}, {np.percentile(losses, 99):.2f} cards"
-                report(f"EV loss of a {kind}: mean, 99th", measured)
+            for kind, found in sorted(alone(jobs.answers, path)[0].items()):
+                (seconds, losses), slip = np.transpose(found), kind == "bid off the path"
+                median, slow = 1e3 * np.percentile(seconds, [50, 99])
+                measured, limit = f"{median:.2f}, {slow:.2f} ms", 500 if slip else 1
+                report(f"a {kind}: median, 99th", measured, f"{limit} ms", slow < limit)
+                mean, tail = np.mean(losses), np.percentile(losses, 99)
+                target = ("0.02, 0.3", mean < 0.02 and tail < 0.3) if slip else ()
+                report("  its EV loss: mean, 99th", f"{mean:.3f}, {tail:.2f} cards", *target)
 
 
 def match() -> None:
@@ -124,9 +121,15 @@ def match() -> None:
             report(
                 ", ".join(map(str, params.values())) or "real deck", measured, "120 s, 2 GB", met
             )
-        seconds, _ = alone(jobs.counted_seconds, path)
-        measured = f"{np.median(seconds):.2f}, {max(seconds):.2f} s"
-        report("advice that counts cards: median, slowest", measured, "1 s", max(seconds) < 1)
+        for kind, found in alone(jobs.counted_answers, path)[0].items():
+            columns = zip(("s", "cards", "cards"), np.transpose(found), strict=True)
+            shown = [f"{np.median(each):.2f}, {max(each):.2f} {unit}" for unit, each in columns]
+            seconds, gap, _ = np.max(found, axis=0)
+            report(f"a {kind} that counts cards: median, slowest", shown[0], "1 s", seconds < 1)
+            report("  its battle's NashConv", shown[1], "0.1", gap < 0.1)
+            report("  its error, with the later battles", shown[2])
+        (worth, margin), _ = alone(jobs.worth_of_counting, path)
+        report("counting wins from not counting", f"{worth:.2f} ± {margin:.2f} cards")
 
 
 def players() -> None:

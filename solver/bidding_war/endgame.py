@@ -19,7 +19,7 @@ from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.bounds import ordered_bounds
 from bluffsolve.solver.runtime.budget import Budget, OutOfTimeError
 
-MAX_LEFT = 3
+MAX_LEFT, MAX_UNSEEN = 3, 10  # cards in a stack, and in all
 _NO_GAP = 1e-11
 _MAX_REMEMBERED = 100_000
 

@@ -81,3 +81,19 @@ class GuessPolicy:
             accuracy=self.accuracy,
             notes=notes,
         )
+
+
+def solved_guesses(
+    rules: Rules, sides: Sequence[Guesses], wars: Floats, gap: float | None = None
+) -> GuessPolicy:
+    """Solve each seat's guesses against its own side of some bounds.
+
+    Args:
+        gap: between the bounds on the battle's value, without the stake, if it is known already.
+    """
+    first, second = (side.solve(seat, wars[seat]) for seat, side in enumerate(sides))
+    if gap is None:
+        gap = max(sides[1].bound(1, second, wars[1]) - sides[0].bound(0, first, wars[0]), 0.0)
+    sure = sides[0].payoffs(wars[0]), -sides[1].payoffs(wars[1])
+    accuracy = Accuracy(nash_conv=rules.stake * gap)
+    return GuessPolicy(rules, sides[0], (first, second), sure, accuracy)

@@ -4,18 +4,20 @@ import math
 from dataclasses import replace
 
 from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy, OneWarPolicy
+from bluffsolve.analysis.families.bidding_war.counting_policy import CountingPolicy
 from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
-from bluffsolve.analysis.families.bidding_war.storage import load_battle, load_match
+from bluffsolve.analysis.families.bidding_war.storage import load_battle, load_counting, load_match
 from bluffsolve.analysis.method import DEFAULT_TOL, Method, Plan, Task
 from bluffsolve.analysis.policy import Saved
 from bluffsolve.analysis.request import AUTO, ESTIMATE, INDUCTION
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.games.bidding_war.standing import is_match, opening
+from bluffsolve.games.bidding_war.standing import is_match
 from bluffsolve.games.errors import TooLargeError
 from bluffsolve.solver.bidding_war.bid_tree import complete_tree
-from bluffsolve.solver.bidding_war.counting import measure_counting
+from bluffsolve.solver.bidding_war.counted_match import measure_match
+from bluffsolve.solver.bidding_war.deck_learning import learn_deck_values
 from bluffsolve.solver.bidding_war.guesses import MAX_GUESSES, MAX_VALUES, Guesses
 from bluffsolve.solver.bidding_war.match import one_battle, solve_match
 from bluffsolve.solver.bidding_war.solve import GROWN, WarMethod, solve_battle, solve_war
@@ -33,8 +35,9 @@ MAX_TREE = 1_000_000  # histories, past which subgames are far quicker than the 
 WARS_LP_ALWAYS, MAX_WARS = 600_000, 20_000_000  # pairs of hands at the leaves of all wars
 MAX_STACK = 52
 _GROWN_TOL = 1e-3  # the default for wars in growing trees, as a share of the payoff range
-_MATCH_SHARE = 0.7  # of the time, where the rest measures what counting cards changes
-_COUNTING_SECONDS, _QUESTION_COUNTING_SECONDS = 20.0, 8.0
+# Of the time that is left: for the match with independent draws, and then for what decks are worth.
+_MATCH_SHARE, _LEARNING_SHARE = 0.55, 0.7
+_COUNTING_SECONDS = 50.0  # by default, beyond the match with independent draws
 
 
 def is_one_battle(rules: Rules) -> bool:
@@ -118,32 +121,38 @@ class MatchMethod(Method):
     def solve(self, plan: Plan, budget: Budget) -> Solution:
         plan.set_limits(budget)
         game, request, earlier = _game(plan.task), plan.task.request, plan.task.earlier(MatchPolicy)
-        rules, counting, from_deck = game.rules, None, game.rules.draws == "deck"
+        rules, from_deck = game.rules, game.rules.draws == "deck"
         in_wars = _plan_wars(self, plan.task, one_battle(rules), AUTO).name
         method = WarMethod(in_wars, in_wars == GROWN, fall_back=True)
         with budget.interruptible():
             part = budget.part(budget.tol, _MATCH_SHARE if from_deck else 1.0, budget.watcher)
             start = earlier.answer if earlier else None
             answer = solve_match(rules, method, part, request.seed, start)
-            if from_deck:
-                usual = (
-                    _QUESTION_COUNTING_SECONDS if request.for_one_question else _COUNTING_SECONDS
-                )
-                limit = math.inf if request.max_seconds else request.time_limit(usual)
-                counting = measure_counting(rules, answer, budget.within(limit), request.seed)
-        return self._solution(MatchPolicy(game, answer, counting))
+            if not from_deck:
+                return self._solution(MatchPolicy(game, answer))
+            if not request.max_seconds:
+                budget.max_seconds = budget.seconds + request.time_limit(_COUNTING_SECONDS)
+            part = budget.part(0.0, _LEARNING_SHARE, budget.watcher)
+            values = learn_deck_values(rules, answer, part, request.seed)
+            part = budget.part(plan.tol / rules.stake, 1.0, budget.watcher)
+            measured = measure_match(values, part, request.seed)
+        return self._solution(CountingPolicy(game, values, measured))
 
     def load(self, game: BiddingWar, saved: Saved, budget: Budget) -> Solution:
-        found = self._solution(MatchPolicy(game, *load_match(game.rules, saved)))
-        return replace(found, accuracy=replace(found.accuracy, basis=saved.accuracy.basis))
+        if game.rules.draws != "deck":
+            return self._solution(MatchPolicy(game, load_match(game.rules, saved)))
+        found = self._solution(CountingPolicy(game, *load_counting(game.rules, saved)))
+        if "counting" in saved.details:
+            return found
+        rest = "that match's own gap, and what counting cards changed in sampled matches"
+        stated = replace(found.accuracy, basis=saved.accuracy.basis, remainder_is=rest)
+        return replace(found, accuracy=stated)
 
     def _solution(self, policy: MatchPolicy) -> Solution:
-        rules = policy.game.rules
-        middle = rules.stake * sum(policy.answer.bounds[opening(rules)]) / 2
         return Solution(
             game=policy.game,
             policy=policy,
-            value=(middle, -middle),
+            value=(policy.value, -policy.value),
             accuracy=policy.accuracy,
             method=match_method_name(policy.game),
         )

@@ -1,6 +1,7 @@
 """A battle or a match as the arrays of a saved file. docs/files.md gives the format."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.analysis.io.checks import checked, require
 from bluffsolve.analysis.policy import Saved
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.games.bidding_war.standing import Standing, standings
-from bluffsolve.games.values import integer, number
+from bluffsolve.games.bidding_war.standing import Standing, opening, standings
+from bluffsolve.games.values import integer, not_negative, number
 from bluffsolve.solver.bidding_war.bid_tree import BidTree
-from bluffsolve.solver.bidding_war.counting import CountingEffect
+from bluffsolve.solver.bidding_war.counted_match import Measured
+from bluffsolve.solver.bidding_war.deck_values import DeckValues, Fit, by_stage, unlearned_values
 from bluffsolve.solver.bidding_war.guesses import Guesses, Guessing
 from bluffsolve.solver.bidding_war.match import MatchAnswer, one_battle
 from bluffsolve.solver.bidding_war.plan import WarPlan, security_level
@@ -96,24 +98,61 @@ def _load_plans(rules: Rules, keys: Sequence[WarKey], details: Details, arrays: 
     return plans
 
 
-def dump_match(answer: MatchAnswer, counting: CountingEffect | None) -> tuple[Details, Arrays]:
-    arrays: Arrays = {"drift": counting.bound, "drift_margin": counting.margin} if counting else {}
+def dump_match(answer: MatchAnswer) -> tuple[Details, Arrays]:
+    arrays: Arrays = {}
     arrays["standings"], arrays["bounds"] = map(np.array, zip(*answer.bounds.items(), strict=True))
     return {"kind": "match", "plans": _dump_plans(answer.plans, arrays)}, arrays
 
 
-def load_match(rules: Rules, saved: Saved) -> tuple[MatchAnswer, CountingEffect | None]:
+def load_match(rules: Rules, saved: Saved) -> MatchAnswer:
     details, arrays = saved.details, saved.arrays
     stored = [Standing(*row) for row in arrays["standings"].tolist()]
     require(set(stored) == {now for level in standings(rules) for now in level})
     pairs = checked(arrays["bounds"], (len(stored), 2), signed=True).tolist()
-    answer = MatchAnswer(
+    require(all(low <= high for low, high in pairs))
+    return MatchAnswer(
         plans=_load_plans(one_battle(rules), [()], details, arrays),
         bounds={now: (low, high) for now, (low, high) in zip(stored, pairs, strict=True)},
     )
-    require(all(low <= high for low, high in pairs))
-    if rules.draws != "deck":
-        return answer, None
-    bound = checked(arrays["drift"], ((rules.stack or 0) + 1,))
-    margin = checked(arrays.get("drift_margin", np.zeros_like(bound)), bound.shape)
-    return answer, CountingEffect(bound - margin, margin, 0)
+
+
+def dump_counting(values: DeckValues, measured: Measured) -> tuple[Details, Arrays]:
+    details, arrays = dump_match(values.answer)
+    arrays["drift"] = np.array([measured.doubt + measured.margin, *values.lasting[1:]])
+    arrays["drift_margin"] = measured.margin * np.eye(len(values.lasting))[0]
+    if not values.stages:
+        return details, arrays
+    arrays |= {f"war{left}": fit.table for left, fit in values.wars.items()}
+    arrays["deck_shifts"] = np.array([values.shifts.get(now, 0.0) for now in values.answer.bounds])
+    arrays["deck_tables"] = np.array([table for _, table in sorted(values.stages.items())])
+    arrays["deck_misses"] = values.misses
+    wars = [[left, fit.miss] for left, fit in values.wars.items()]
+    facts = {"value": measured.value, "orders": measured.orders, "gain": measured.gain}
+    return details | {"counting": facts | {"wars": wars}}, arrays
+
+
+def load_counting(rules: Rules, saved: Saved) -> tuple[DeckValues, Measured]:
+    answer, arrays, cards = load_match(rules, saved), saved.arrays, (len(rules.counts),) * 2
+    drift = checked(arrays["drift"], ((rules.stack or 0) + 1,))
+    margin = float(checked(arrays.get("drift_margin", np.zeros_like(drift)), drift.shape)[0])
+    values = replace(unlearned_values(rules, answer), lasting=drift)
+    measured = Measured(sum(answer.bounds[opening(rules)]) / 2, margin, 0, float(drift[0]) - margin)
+    if (facts := saved.details.get("counting")) is None:
+        return values, measured
+    stages = by_stage(answer.bounds)
+    shifts = checked(arrays["deck_shifts"], (len(answer.bounds),), signed=True).tolist()
+    tables = checked(arrays["deck_tables"], (len(stages), *cards), signed=True)
+    values = replace(
+        values,
+        shifts=dict(zip(answer.bounds, shifts, strict=True)),
+        stages=dict(zip(stages, tables, strict=True)),
+        misses=checked(arrays["deck_misses"], drift.shape),
+    )
+    for left, miss in facts["wars"]:
+        table = checked(arrays[f"war{left}"], cards, signed=True)
+        values.wars[integer(1)(left)] = Fit(table, not_negative(miss))
+    if facts["gain"] is not None:
+        gain, gain_margin = map(not_negative, facts["gain"])
+        measured = measured._replace(gain=(gain, gain_margin))
+    value, orders = number()(facts["value"]), integer(1)(facts["orders"])
+    return values, measured._replace(value=value, orders=orders)

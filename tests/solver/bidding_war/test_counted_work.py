@@ -1,14 +1,11 @@
 """With `max_iterations`, Bidding War's solvers repeat their result, and more work improves it."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 from support.repeating import on_two_machines
 from support.toys import bidding_war
 
 from bluffsolve.games.bidding_war.standing import opening
-from bluffsolve.solver.bidding_war.counting import counted_battle, measure_counting
 from bluffsolve.solver.bidding_war.guess_round import make_guess_round
 from bluffsolve.solver.bidding_war.match import solve_match
 from bluffsolve.solver.bidding_war.n_player import NPlayerGuesses
@@ -16,7 +13,7 @@ from bluffsolve.solver.bidding_war.solve import GROWN, WarMethod, solve_battle, 
 from bluffsolve.solver.bidding_war.wars import war_bounds
 from bluffsolve.solver.runtime.budget import Budget
 
-GROWING, BY_LP = WarMethod(GROWN, True, True), WarMethod("lp", False, True)
+GROWING = WarMethod(GROWN, True, True)
 FIVE_VALUES = [1, 2, 3, 4, 5] * 2
 
 
@@ -51,32 +48,6 @@ def test_a_match(monkeypatch):
     first, second = on_two_machines(monkeypatch, bounds, 4)
     assert first == second
     assert 0 < np.ptp(first) < np.ptp(bounds(Budget(max_iterations=1)))
-
-
-@cache
-def small_match():
-    rules = bidding_war(deck=[1, 1, 2, 2, 3, 3, 4, 4], max_bids=2).rules
-    return rules, solve_match(rules, BY_LP, Budget(1e-9), 0, None)
-
-
-def test_what_counting_changes(monkeypatch):
-    first, second = on_two_machines(
-        monkeypatch, lambda budget: measure_counting(*small_match(), budget, 0), 6
-    )
-    assert first.matches == second.matches == 6
-    assert np.array_equal(first[:2], second[:2])
-    assert first.margin[0] > 0
-
-
-@pytest.mark.parametrize(("iterations", "counts_to_the_end"), [(1, False), (50, True)])
-def test_later_battles_count_cards_if_the_work_allows(monkeypatch, iterations, counts_to_the_end):
-    rules, answer = small_match()
-    now = opening(rules)._replace(left=3)
-
-    def job(budget):
-        return counted_battle(rules, answer, now, (1, 2), budget)[1]
-
-    assert on_two_machines(monkeypatch, job, iterations) == [counts_to_the_end] * 2
 
 
 def n_player_guesses(budget, players=3, seed=0):

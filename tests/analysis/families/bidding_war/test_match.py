@@ -91,12 +91,13 @@ def test_the_real_deck_is_an_estimate_that_counts_cards(short_game):
     assert {entry.action: entry.likelihood for entry in war.actions}[8] == pytest.approx(1)
 
 
-def test_more_work_solves_the_war_for_the_cards_that_remain():
-    solution = bs.solve(bidding_war(stack=10, max_bids=2), max_iterations=4)
-    said = {"card": 7, "seen": [10] * 12, "opponent_card": 5, "war_cards": [10, 4]}
-    lent, solved = (solution.recommend(**said, max_iterations=limit) for limit in (5, 20))
-    assert ("war valued" in lent.basis, "war solved" in solved.basis) == (True, True)
-    assert solved.error < lent.error
+def test_a_war_is_solved_for_the_cards_that_remain(short_game):
+    said = {"card": 7, "seen": [10] * 4, "score": [2, 2], "opponent_card": 5, "war_cards": [10, 4]}
+    advice = short_game.recommend(**said)
+    assert advice.basis == "this war solved for the cards that remain"
+    assert advice.accuracy.remainder < 0.1
+    assert advice.error == advice.accuracy.remainder + advice.accuracy.bias_allowance
+    assert short_game.recommend(**said, max_seconds=1.5) == advice
 
 
 def test_the_last_card_is_known_and_the_battle_before_sees_that():
