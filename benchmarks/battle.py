@@ -17,7 +17,7 @@ from bluffsolve.analysis.advice import OWN_DEVIATION
 from bluffsolve.solver.bidding_war.counted_match import measure_match
 from bluffsolve.solver.runtime.budget import Budget
 
-DEALS = 1500
+DEALS = 1000
 
 
 class Solved(NamedTuple):
@@ -133,12 +133,11 @@ def _command(*words: str) -> float:
     return time.perf_counter() - start
 
 
-def first_guess(players: int) -> tuple[float, float]:
-    """Return the sampled NashConv and the seconds of advice on the first guess."""
-    game = bs.load_game("bidding_war", players=players)
-    bs.recommend(game, card=7, max_seconds=0.1, progress=False)  # loads the kernels
-    start = time.perf_counter()
-    return bs.recommend(game, card=7, progress=False).error, time.perf_counter() - start
+def crowd(players: int) -> tuple[float, float, float]:
+    """Solve a real battle with the defaults. Return its NashConv, any margin, and the seconds."""
+    bs.solve(bs.load_game("bidding_war", players=3, battles=1), "estimate", max_iterations=1)
+    solution = bs.solve(bs.load_game("bidding_war", players=players, battles=1), "estimate")
+    return solution.accuracy.remainder, solution.accuracy.sampling_margin or 0.0, solution.seconds
 
 
 def question_seconds(params: list[str]) -> tuple[float, float]:

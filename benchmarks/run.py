@@ -135,9 +135,11 @@ def match() -> None:
 def players() -> None:
     import battle as jobs
 
-    for count in range(3, 7):
-        (gap, seconds), peak = alone(jobs.first_guess, count)
-        report(f"{count} players", f"NashConv {gap:.2f}, {seconds:.0f} s, {peak:.0f} MB")
+    print("a real battle's guesses, with the defaults")
+    for count, target in ((3, 0.02), (4, 0.05), (5, 0.25), (6, 0.25)):
+        (gap, margin, seconds), peak = alone(jobs.crowd, count)
+        measured = f"NashConv {gap:.3f} ± {margin:.3f}, {seconds:.0f} s, {peak:.0f} MB"
+        report(f"{count} players", measured, f"{target}", gap + margin <= target)
 
 
 def poker() -> None:

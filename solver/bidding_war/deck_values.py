@@ -155,4 +155,4 @@ def by_result(stakes: Floats, wars: Floats) -> Floats:
 def _after_each_deal(table: Floats, deck: Ints) -> Floats:
     """Return a table's mean over the pairs of a deck, less each two cards that may be dealt."""
     rows, left = table @ deck - table.diagonal(), deck.sum() - 2
-    return np.asarray(deck @ rows - 2 * (rows[:, None] + rows - table)) / (left * (left - 1))
+    return np.asarray((deck @ rows - 2 * (rows[:, None] + rows - table)) / (left * (left - 1)))

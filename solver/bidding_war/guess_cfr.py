@@ -38,7 +38,7 @@ class GuessTree(NamedTuple):
 
 
 @bare_kernel
-def _is_free(made: Ints, place: int, guess: int) -> bool:
+def is_free(made: Ints, place: int, guess: int) -> bool:
     for earlier in range(place):  # noqa: SIM110
         if abs(made[earlier] - guess) < 2:
             return False
@@ -46,7 +46,7 @@ def _is_free(made: Ints, place: int, guess: int) -> bool:
 
 
 @bare_kernel
-def _plain_guess(guess_round: GuessRound, made: Ints, place: int, centre: float) -> int:
+def plain_guess(guess_round: GuessRound, made: Ints, place: int, centre: float) -> int:
     count, best, widest = guess_round.guesses, 0, -1.0
     below, shift = guess_round.below[place], 2 * count - int(2 * centre + 0.5)
     reach = 2 * place + 2  # a free guess is always this near
@@ -97,7 +97,7 @@ def mix_at(
     for guess in range(guess_round.guesses):
         chances[guess] = 0.0
     centre = held + guess_round.values[card] + guess_round.to_come[place + 1]
-    chances[_plain_guess(guess_round, made, place, centre)] = 1.0
+    chances[plain_guess(guess_round, made, place, centre)] = 1.0
 
 
 @bare_kernel
@@ -172,7 +172,7 @@ def _update(
             used |= mixes[card, guess] > 0
         turn = (tree.visits[node] + guess) % _SELDOM == 0
         worth[guess] = 0.0
-        if (used or turn) and _is_free(line, place, guess):
+        if (used or turn) and is_free(line, place, guess):
             worth[guess] = 1 if used else _SELDOM
             line[place] = guess
             _play_on(guess_round, tree, node, held, line, place, deal, randoms, room)
@@ -222,7 +222,7 @@ def learn(
             guess = pick(rows[0, deal[place]], guess_round.guesses, randoms[place])
             if place == explorer and randoms[players] < _EXPLORATION:
                 off_path = guess + int((randoms[players + 1] - 0.5) * guess_round.guesses / 2)
-                if 0 <= off_path < guess_round.guesses and _is_free(line, place, off_path):
+                if 0 <= off_path < guess_round.guesses and is_free(line, place, off_path):
                     guess = off_path
             line[place] = guess
             tree.reads[node, guess, 0] += tree.visits[node]
@@ -259,7 +259,7 @@ def guess_values(
     values, mixes = np.zeros(count), np.zeros((players, count))
     nodes, helds, reaches = np.zeros(players, np.int64), np.zeros(players), np.zeros(players)
     for guess in range(count):
-        mixes[place, guess] = _is_free(made, place, guess)
+        mixes[place, guess] = is_free(made, place, guess)
     for number in range(len(deals)):
         deal, total, at = deals[number], 0, place
         for other in range(players):

@@ -54,7 +54,7 @@ class QuickGuesses:
 
     def chances(self, first: Floats, second: Floats) -> Floats:
         """Return the chance of each result, given a and b."""
-        return _chances(self.results, first, second)
+        return np.asarray(_chances(self.results, first, second))
 
 
 @kernel

@@ -49,6 +49,7 @@ KINDS = {
         "auto",
         {"efg", "profile"},
     ),
+    "crowd": ("bidding_war", {"players": 3, "stack": 3}, "auto", NO_TABLE | {"adaptive", "lock"}),
     "bidding war tree": ("bidding_war", {**SMALL, "battles": 1}, "cfr+", set()),
     "poker induction": ("dream_poker", POKER, "auto", {"bluffing"}),
     "poker tree": ("dream_poker", POKER, "lp", {"bluffing"}),

@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from bluffsolve.analysis.families.bidding_war.battle_policy import BattlePolicy
+from bluffsolve.analysis.families.bidding_war.crowd_method import CrowdMethod, has_public_tree
+from bluffsolve.analysis.families.bidding_war.crowd_policy import CrowdPolicy
 from bluffsolve.analysis.families.bidding_war.guess_game import opening_profile
 from bluffsolve.analysis.families.bidding_war.match_policy import MatchPolicy
 from bluffsolve.analysis.families.bidding_war.methods import (
@@ -19,9 +21,13 @@ from bluffsolve.analysis.families.bidding_war.methods import (
 )
 from bluffsolve.analysis.families.bidding_war.panels import guess_panels, war_panels
 from bluffsolve.analysis.families.bidding_war.present_policy import PresentBattlePolicy
-from bluffsolve.analysis.families.bidding_war.summary import BattleSummary, summarise
+from bluffsolve.analysis.families.bidding_war.summary import (
+    BattleSummary,
+    summarise,
+    summarise_crowd,
+)
 from bluffsolve.analysis.family import Advise, Family, Panel, Shortcut, menu_by_players
-from bluffsolve.analysis.method import Plan, Task
+from bluffsolve.analysis.method import Method, Plan, Task
 from bluffsolve.analysis.policy import Policy, TreeProfile
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.bidding_war import BiddingWar
@@ -33,13 +39,13 @@ from bluffsolve.games.protocol import Game
 from bluffsolve.solver.bidding_war.war import war_key
 from bluffsolve.solver.runtime.budget import Budget
 
-_MATCH, _BATTLE = MatchMethod(), BattleMethod()
+_MATCH, _BATTLE, _CROWD = MatchMethod(), BattleMethod(), CrowdMethod()
 
 
 class BiddingWarFamily(Family):
-    """Two players have their wars solved as subgames. More get advice on the present battle."""
+    """Two players have their wars solved as subgames. More get each battle solved by itself."""
 
-    methods = (_MATCH, _BATTLE)
+    methods = (_MATCH, _BATTLE, _CROWD)
     seat_names = ("guesses first", "guesses second")
 
     def shortcut(
@@ -56,9 +62,12 @@ class BiddingWarFamily(Family):
             if situation.from_the_deal or plan().method is _MATCH:
                 return None
             return Shortcut("match", partial(_solve_as_match, task, game))
-        if situation.from_the_deal and _fits_a_tree(plan):
+        method = _method_of(plan) if situation.from_the_deal else None
+        later = situation.battle.war_cards or (situation.present and situation.present.start.number)
+        if method and not (method is _CROWD and later):
             return None
-        return Shortcut("present battle", lambda _: PresentBattlePolicy(game))
+        kind = CrowdPolicy if has_public_tree(game.rules) else PresentBattlePolicy
+        return Shortcut("present battle", lambda _: kind(game))
 
     def subgame_at(self, solution: Solution, keywords: Mapping[str, object]) -> TreeProfile:
         """Pick a battle of a match. The asker's card may be left out."""
@@ -74,6 +83,8 @@ class BiddingWarFamily(Family):
     def summary(self, solution: Solution) -> BattleSummary:
         game, policy = solution.game, solution.policy
         assert isinstance(game, BiddingWar)
+        if isinstance(policy, CrowdPolicy):
+            return summarise_crowd(policy, solution.recommend)
         in_wars = policy.war_bluff_rate() if isinstance(policy, BattlePolicy) else None
         return summarise(game, partial(solution.recommend, max_iterations=1), in_wars)
 
@@ -97,11 +108,11 @@ class BiddingWarFamily(Family):
         }
 
 
-def _fits_a_tree(plan: Callable[[], Plan]) -> bool:
+def _method_of(plan: Callable[[], Plan]) -> Method | None:
     try:
-        return bool(plan())
+        return plan().method
     except TooLargeError:
-        return False
+        return None
 
 
 def _solve_as_match(task: Task, game: BiddingWar, budget: Budget) -> Policy:

@@ -19,6 +19,7 @@ from bluffsolve.games.bidding_war.parsing import BiddingSituation
 from bluffsolve.games.bidding_war.present import Present, place_battle
 from bluffsolve.games.bidding_war.state import first_state
 from bluffsolve.games.errors import TooLargeError
+from bluffsolve.solver.bidding_war.counted_war import USUAL_ROUNDS
 from bluffsolve.solver.bidding_war.endgame import war_stakes
 from bluffsolve.solver.bidding_war.guess_round import make_guess_round, weighted_deals
 from bluffsolve.solver.bidding_war.guesses import MAX_GUESSES, MAX_VALUES
@@ -33,13 +34,14 @@ _ENOUGH_VISITS = 20_000  # with fewer, the guesses from there on are trained by 
 _DEALS = 20_000  # behind the EVs that are shown
 _REMEMBERED = 8
 _ALONE = "EVs are what this battle adds to your lead in cards. Later battles are left out."
-_OFF_PATH = (
-    "The strategy never makes one of these guesses. Assumed: it says nothing about the card."
-)
+OFF_PATH = "The strategy never makes one of these guesses. Assumed: it says nothing about the card."
 
 
 class PresentBattlePolicy(Policy):
-    """Solves the war or trains the guesses that a question is about, and looks no further."""
+    """Solves the war or trains the guesses that a question is about, and looks no further.
+
+    Its sampled CFR serves any number of players. `CrowdPolicy` is far more exact, for up to six.
+    """
 
     game: BiddingWar
 
@@ -61,6 +63,20 @@ class PresentBattlePolicy(Policy):
             decision = (self._bid if found.war else self._guess)(found, request, budget)
         notes = decision.notes if rules.battles == 1 else (_ALONE, *decision.notes)
         return decision._replace(seat=found.seat, history=found.history, notes=notes)
+
+    @property
+    def hidden(self) -> str:
+        return "the opponent's card" if self.game.players == 2 else "the sum of the others' cards"
+
+    def opener_wins(self, request: Request, budget: Budget) -> float:
+        """Return how often a war's opener wins, by the war with independent draws."""
+        if request not in self._opener_wins:
+            war = make_war(replace(self.game.rules, draws="independent"), ())
+            part = budget.part(WAR_TOL, _WAR_SHARE)
+            part.max_iterations = min(budget.max_iterations, USUAL_ROUNDS)
+            bounds = solve_war_subgame(war, part, request.seed).bounds
+            self._opener_wins[request] = (2 + sum(bounds)) / 4
+        return self._opener_wins[request]
 
     def _bid(self, found: Present, request: Request, budget: Budget) -> Decision:
         assert found.war
@@ -97,7 +113,7 @@ class PresentBattlePolicy(Policy):
             remainder_is="the sampled NashConv of the last "
             f"{rules.players - len(trained.root.made)} guesses",
             basis=f"sampled CFR on {trained.deals:,} deals, in which a war's opener wins "
-            f"{percent(self._opener_wins[request])} of the time",
+            f"{percent(self.opener_wins(request, budget))} of the time",
         )
         return Decision(
             seat=found.seat,
@@ -110,8 +126,8 @@ class PresentBattlePolicy(Policy):
             likelihoods=sums[legal].tolist(),
             beliefs=dict(beliefs),
             accuracy=accuracy,
-            notes=[_OFF_PATH] if spot.off_path else [],
-            hidden="the opponent's card" if rules.players == 2 else "the sum of the others' cards",
+            notes=[OFF_PATH] if spot.off_path else [],
+            hidden=self.hidden,
         )
 
     def _trained(
@@ -119,11 +135,7 @@ class PresentBattlePolicy(Policy):
     ) -> tuple[NPlayerGuesses, Spot]:
         """Train the battle, and again from each spot on the way that it has seldom been to."""
         rules, start = self.game.rules, found.start
-        if request not in self._opener_wins:
-            war = make_war(replace(rules, draws="independent"), ())
-            bounds = solve_war_subgame(war, budget.part(WAR_TOL, _WAR_SHARE), request.seed).bounds
-            self._opener_wins[request] = (2 + sum(bounds)) / 4
-        guessing = make_guess_round(start, self._opener_wins[request])
+        guessing = make_guess_round(start, self.opener_wins(request, budget))
         made = tuple(guess - rules.guesses[0] for guess in found.battle.guesses)
 
         def from_here(spot: Spot | None) -> NPlayerGuesses:

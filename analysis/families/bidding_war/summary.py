@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from bluffsolve.analysis.advice import BLUFF_THRESHOLD, ActionAdvice, Advice
+from bluffsolve.analysis.families.bidding_war.crowd_policy import CrowdPolicy, likelihoods_at
 from bluffsolve.analysis.family import Summary
 from bluffsolve.analysis.text import amount, paragraph, percent, table
 from bluffsolve.games.bidding_war import BiddingWar
@@ -113,6 +116,25 @@ def summarise(
             elif len(closest((*state.guesses, entry.action), sum(cards))) > 1:
                 war_rate += reach
     return BattleSummary(game, advise, dict(first_guesses), bluff_rates, war_rate, war_bluff_rate)
+
+
+def summarise_crowd(policy: CrowdPolicy, recommend: Callable[..., Advice]) -> BattleSummary:
+    """Take the rates from the solution's own measure, since its lines are too many to ask about."""
+    assert policy.first
+    found, rules = policy.first.solved.measure, policy.game.rules
+    cards, bluff_rates = range(len(rules.counts)), []
+    for place, made in enumerate(found.made):
+        likelihoods = np.column_stack([likelihoods_at(policy.root, place, card) for card in cards])
+        bluff_rates.append(float(made[likelihoods < BLUFF_THRESHOLD].sum()))
+    first = zip(rules.guesses, found.made[0].sum(1).tolist(), strict=True)
+    return BattleSummary(
+        game=policy.game,
+        advise=cache(lambda card, guesses: recommend(card=card, guesses=guesses)),
+        first_guesses={guess: chance for guess, chance in first if chance},
+        bluff_rates=bluff_rates,
+        war_rate=float(found.results.sum() - np.trace(found.results).sum()),
+        war_bluff_rate=None,
+    )
 
 
 def _played(advice: Advice) -> list[ActionAdvice]:

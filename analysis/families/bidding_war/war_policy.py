@@ -76,6 +76,7 @@ class WarPolicy:
         final[:calls] = True
         worst, best = (np.where(final[:, None], if_called, limit) for limit in (-1.0, 1.0))
         gap = max(-sum(plan.security_level for plan in self.plans), 0.0)
+        planned: Floats | None
         if rest := rest_after_slip(war, self.plans, bids):
             planned, deviated = _mix_at(rest, 0, hand, claims), not rest.reach[hand]
             readings: Iterable[Reading] = [reading_of(rest, hand)]

@@ -86,8 +86,24 @@ def test_a_released_poker_file_opens_whole():
 
 def test_a_released_match_opens_whole():
     solution = bs.load_solution(SAVED / "v1-match.bluff")
-    assert solution.value == pytest.approx(bs.solve(solution, max_iterations=4).value, abs=1e-6)
-    assert solution.recommend(card=2, seen=[1, 3], score=[2, 0], seat=1).quality == "estimated"
+    learned, said = (
+        bs.solve(solution, max_iterations=4),
+        {"seen": [1, 3], "score": [2, 0], "seat": 1},
+    )
+    assert solution.value == pytest.approx(learned.value, abs=solution.error + learned.error)
+    old, new = (each.recommend(card=2, **said).accuracy for each in (solution, learned))
+    assert (old.quality, old.bias_is_unknown, new.bias_is_unknown) == ("estimated", True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "guess", "ev"),
+    [("crowd", -0.198982, 10, 0.086420), ("match-counting", 0.382653, 5, 0.137795)],
+)
+def test_a_released_estimate_of_bidding_war_advises_as_it_did(name, value, guess, ev):
+    solution = bs.load_solution(SAVED / f"v1-{name}.bluff")
+    [played] = [e for e in solution.recommend(card=3, max_iterations=1).actions if e.probability]
+    found = solution.value[0], played.action, played.ev
+    assert found == pytest.approx((value, guess, ev), abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["v1-cabernet", "v1-felix"])
