@@ -87,7 +87,7 @@ def write_archive(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_archive(path: Path) -> tuple[dict[str, Any], Arrays]:
+def read_archive(path: Path, with_arrays: bool = True) -> tuple[dict[str, Any], Arrays]:
     try:
         with path.open("rb") as file:
             is_zip = file.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
@@ -97,14 +97,16 @@ def read_archive(path: Path) -> tuple[dict[str, Any], Arrays]:
         raise _foreign(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            return _unpack(path, archive)
+            return _unpack(path, archive, with_arrays)
     except FileError:
         raise
     except Exception as error:  # zipfile, zlib, json and numpy each fail in many ways on bad bytes
         raise damaged(path) from error
 
 
-def _unpack(path: Path, archive: zipfile.ZipFile) -> tuple[dict[str, Any], Arrays]:
+def _unpack(
+    path: Path, archive: zipfile.ZipFile, with_arrays: bool
+) -> tuple[dict[str, Any], Arrays]:
     sizes = {member.filename: member.file_size for member in archive.infolist()}
 
     def content(name: str) -> bytes:
@@ -127,9 +129,8 @@ def _unpack(path: Path, archive: zipfile.ZipFile) -> tuple[dict[str, Any], Array
             f"{path} has format version {short_repr(header.get('version'))}, and this release "
             f"reads version {VERSION}. Upgrade bluffsolve."
         )
-    return header, {
-        name.removesuffix(".npy"): _array(content(name)) for name in sizes if name != _HEADER
-    }
+    names = [name for name in sizes if name != _HEADER] if with_arrays else []
+    return header, {name.removesuffix(".npy"): _array(content(name)) for name in names}
 
 
 def _array(data: bytes) -> NDArray[Any]:

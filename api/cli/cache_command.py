@@ -39,6 +39,6 @@ def _content(path: Path) -> tuple[str, str]:
     from bluffsolve.catalogue import named_game
 
     with suppress(BluffsolveError, LookupError, TypeError, ValueError):
-        header, _ = read_archive(path)
+        header, _ = read_archive(path, with_arrays=False)
         return f"{header['seconds']:.0f} s", repr(named_game(header["game"], header["params"]))
     return "-", "unfinished or damaged"

@@ -27,6 +27,7 @@ from bluffsolve.games.values import as_path
 
 if TYPE_CHECKING:
     from bluffsolve.analysis.arena.logs import Row
+    from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving.adviser import Adviser
     from bluffsolve.solver.runtime.budget import Watcher
 
@@ -51,10 +52,8 @@ def match(
     from bluffsolve.analysis.arena.match import play_match
 
     _check_log(log)
-    with _advising(subject, param, (max_seconds, max_iterations, seed), no_cache) as (
-        adviser,
-        watcher,
-    ):
+    request = _request(max_seconds, max_iterations, seed, no_cache)
+    with _advising(subject, param, request) as (adviser, watcher):
         standings = play_match(adviser, bots, deals, seed, watcher, log is not None)
     show(standings, as_json)
     _save_log(log, standings.rows)
@@ -79,7 +78,8 @@ def play(
 
     _check_log(log)
     seed = secrets.randbelow(10**6) if seed is None else seed
-    with _advising(subject, param, (max_seconds, max_iterations, seed), no_cache) as (adviser, _):
+    request = _request(max_seconds, max_iterations, seed, no_cache)
+    with _advising(subject, param, request) as (adviser, _):
         adviser.prepare()
     rows = sit_down(adviser, seat, bots or ["equilibrium"], seed)
     _save_log(log, rows)
@@ -104,23 +104,25 @@ def review(
     from bluffsolve.analysis.arena.logs import read_log
 
     moves = read_log(log := as_path(log), player)
-    with _advising(subject, param, (max_seconds, max_iterations, seed), no_cache) as (
-        adviser,
-        watcher,
-    ):
+    request = _request(max_seconds, max_iterations, seed, no_cache)
+    with _advising(subject, param, request) as (adviser, watcher):
         found = reviewing.review(adviser, moves, top, watcher, partial(bad_row, log))
     show(found, as_json)
 
 
+def _request(seconds: float, iterations: int | None, seed: int, no_cache: bool) -> "Request":
+    from bluffsolve.analysis.request import Request
+
+    return replace(Request.either(seconds, iterations, seed), cached=not no_cache)
+
+
 @contextmanager
 def _advising(
-    subject: str, param: list[str] | None, limits: tuple[float, int | None, int], no_cache: bool
+    subject: str, param: list[str] | None, request: "Request"
 ) -> "Iterator[tuple[Adviser, Watcher]]":
-    from bluffsolve.analysis.request import Request
     from bluffsolve.analysis.solving.adviser import Adviser
     from bluffsolve.progress import watching
 
-    request = replace(Request.either(*limits), cached=not no_cache)
     opened = open_subject(subject, param)
     with watching(True) as watcher:
         yield Adviser(opened, request, watcher), watcher
