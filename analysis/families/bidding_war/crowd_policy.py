@@ -32,6 +32,12 @@ from bluffsolve.solver.runtime.budget import Budget
 USUAL_TOL = 0.0015  # as a share of the spread of a battle's payoffs
 _QUESTION_TOL, _STAGE_SHARE = 2 * USUAL_TOL, 0.7
 _REMEMBERED = 16
+# By the places still to guess: the seconds, and the iterations, below which no solve is begun.
+_LEAST_EFFORT = {5: (1.5, 30), 6: (8.0, 160)}
+_UNCOUNTED = (
+    "The limit is too low to solve this battle for the cards that remain. So the advice, its "
+    "beliefs and its error are those of the first battle."
+)
 
 
 class FirstBattle(NamedTuple):
@@ -54,7 +60,8 @@ class _Stage:
         if not guesses:
             return self.player.root, 0, False
         (spot, node, _), guess = self.follow(guesses[:-1]), guesses[-1]
-        if (likelihoods := self.player.mix(node)[guess]).any():
+        mix = self.decide(spot, node)[0] if node == UNSTORED else self.player.mix(node)
+        if (likelihoods := mix[guess]).any():
             return spot.after(guess, likelihoods), self.player.child(node, guess), False
         return spot.after(guess, np.ones_like(likelihoods)), UNSTORED, True
 
@@ -82,12 +89,20 @@ class CrowdPolicy(PresentBattlePolicy):
         rules = self.game.rules
         wins = self.first.opener_wins if self.first else self.opener_wins(request, budget)
         guessing = make_guess_round(found.start, wins)
+        notes = []
+        if (
+            self.first
+            and _key(guessing) not in self._stored
+            and _is_hurried(request, rules.players)
+        ):
+            guessing, notes = self.root.guess_round, [_UNCOUNTED]
         stage, made = self._stage(guessing, None, request, budget), tuple[int, ...]()
         spot, node, slipped = *stage.follow(made)[:2], False
         for guess in found.battle.guesses:
             spot, node, off_path = stage.follow(made := (*made, guess - rules.guesses[0]))
             slipped |= off_path
-            if node == UNSTORED and spot.places_left > 1:
+            hurried = _is_hurried(request, spot.places_left)
+            if node == UNSTORED and spot.places_left > 1 and not hurried:
                 stage, made = self._stage(guessing, spot, request, budget), ()
                 spot, node, _ = stage.follow(made)
 
@@ -106,7 +121,7 @@ class CrowdPolicy(PresentBattlePolicy):
             likelihoods=likelihoods_at(spot, place, card)[legal].tolist(),
             beliefs={held: chance for held, chance in zip(others, totals, strict=True) if chance},
             accuracy=guess_accuracy(stage.measure, stage.player.root.places_left, wins),
-            notes=[OFF_PATH] if slipped else [],
+            notes=notes + [OFF_PATH] * slipped,
             hidden=self.hidden,
         )
 
@@ -125,6 +140,13 @@ class CrowdPolicy(PresentBattlePolicy):
             start = self.first.solved.profile if self.first and spot is None else None
             self._stages[key] = _Stage(root, solve_guesses(root, part, request.seed, start))
         return self._stages[key]
+
+
+def _is_hurried(request: Request, places: int) -> bool:
+    seconds, iterations = _LEAST_EFFORT.get(places, (0.0, 0))
+    return (request.max_seconds or seconds) < seconds or (
+        request.max_iterations or iterations
+    ) < iterations
 
 
 def _key(guessing: GuessRound) -> tuple[bytes, ...]:

@@ -64,7 +64,7 @@ class BiddingWarFamily(Family):
             return Shortcut("match", partial(_solve_as_match, task, game))
         method = _method_of(plan) if situation.from_the_deal else None
         later = situation.battle.war_cards or (situation.present and situation.present.start.number)
-        if method and not (method is _CROWD and later):
+        if method and not (method is _CROWD and later and task.request.for_one_question):
             return None
         kind = CrowdPolicy if has_public_tree(game.rules) else PresentBattlePolicy
         return Shortcut("present battle", lambda _: kind(game))

@@ -138,3 +138,11 @@ def test_six_players_are_measured_on_a_sample_if_time_is_short():
     solution = bs.solve(bidding_war(players=6, battles=1), max_iterations=1)
     assert "sampled NashConv" in solution.accuracy.remainder_is
     assert 0 < solution.accuracy.sampling_margin < solution.accuracy.remainder
+
+
+def test_five_players_in_a_hurry_play_the_first_battles_strategy():
+    solution = bs.solve(bidding_war(deck=[1, 2, 3, 4, 5] * 6, players=5), max_iterations=1)
+    first, later = (solution.recommend(card=2, seen=s, max_iterations=1) for s in ([], [5] * 5))
+    assert later.actions == first.actions
+    assert "too low to solve this battle" in later.note
+    assert solution.recommend(card=2, seen=[5] * 5, max_iterations=30).beliefs != first.beliefs
