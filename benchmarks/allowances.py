@@ -1,4 +1,4 @@
-"""Derives dream poker's allowances for bias from positions with exact answers, and checks them.
+"""Derives and checks the allowances for bias in the variants of dream poker that have no network.
 
     nice -n 19 python benchmarks/allowances.py
 
@@ -14,20 +14,17 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from poker_answers import FIRST_CHECKED_SEED, decision
 
-import bluffsolve as bs
-from bluffsolve.analysis.families.dream_poker.stage import successors
-from bluffsolve.games.dream_poker.cards import NAMES, cards_in
+from bluffsolve.games.dream_poker.cards import RANKS
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
-from bluffsolve.games.dream_poker.state import dealt
 from bluffsolve.solver.dream_poker import allowances
 from bluffsolve.solver.dream_poker.evaluation import Evaluator
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.workers import working
 
 GROUPS, SAMPLES, PLAYOUT_SAMPLES = (2, 5, allowances.MAX_MEASURED_GROUPS), 4, 16
-FIRST_CHECKED_SEED = 100  # the fit uses the seeds below it
 
 
 class Case(NamedTuple):
@@ -45,7 +42,7 @@ FITTED = [
     Case(4, (0, 0), 20),
     Case(2, (0, 0, 0), 40),
 ]
-HELD_OUT = [Case(3, (1, 1), 20), Case(4, (1, 0), 3), Case(5, (0, 0), 2)]  # one card deeper
+HELD_OUT = [Case(3, (1, 1), 20), Case(4, (1, 0), 4)]  # one card deeper
 
 
 class Trial(NamedTuple):
@@ -58,11 +55,10 @@ class Trial(NamedTuple):
 
 @cache
 def trial(rounds: int, vetoes: tuple[int, ...], seed: int) -> Trial:
-    rng, players = random.Random(f"{rounds} {vetoes} {seed}"), len(vetoes)
-    params = {"vetoes": rng.sample(vetoes, players), "chart": rng.choice(["dream", "balanced"])}
-    rules = bs.load_game("dream_poker", players=players, rounds=rounds, **params).rules
-    state = dealt(rules, rules.deal(rng))
-    positions = successors(state.child(NAMES[rng.choice(cards_in(state.position.deck))]))
+    rng, players = random.Random(seed), len(vetoes)
+    ranks = RANKS[-rng.choice((allowances.MIN_RANKS, 10, len(RANKS))) :]
+    size = rng.randint(allowances.MIN_HAND_SIZE, 5)
+    rules, positions = decision(rounds, vetoes, seed, ranks=ranks, hand_size=size)
     with working(Budget(), "") as workers:
         evaluator = Evaluator(rules, workers, seed)
         truth = evaluator.exact(positions, Budget()).worths[:, :players]

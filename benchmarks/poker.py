@@ -1,7 +1,6 @@
 """Dream poker's jobs. Each runs in a process of its own."""
 
 import random
-import re
 import time
 from functools import cache
 from typing import Any
@@ -64,22 +63,21 @@ def against_scipy(seed: int) -> tuple[float, float, float]:
     return their_seconds, float(np.median(seconds)), abs(theirs - ours.worths[0, 0])
 
 
-def opening(max_seconds: float, deals: int) -> list[tuple[float, float, int, int]]:
-    """Ask about real openings. Return the seconds, error, samples and groups of each."""
-    game, found = bs.load_game("dream_poker"), []
-    bs.recommend(game, rounds_left=2, progress=False)
+def opening(players: int, max_seconds: float, deals: int) -> list[tuple[float, float]]:
+    """Ask about real openings. Return the seconds and the error of each."""
+    game, found = bs.load_game("dream_poker", players=players), []
+    bs.recommend(game, max_iterations=2, progress=False)  # loads the kernels
     for seed in range(deals):
         start = time.perf_counter()
         advice = bs.recommend(game, max_seconds=max_seconds, seed=seed, progress=False)
-        samples, groups = map(int, re.findall(r"\d+", (advice.basis or "").replace(",", "")))
-        found.append((time.perf_counter() - start, advice.error, samples, groups))
+        found.append((time.perf_counter() - start, advice.error))
     return found
 
 
 def estimator(
-    params: dict[str, Any], situation: dict[str, Any], deals: int, samples: int, groups: int | None
+    params: dict[str, Any], situation: dict[str, Any], deals: int
 ) -> list[tuple[float, float, float]]:
-    """Force an estimate where the truth is known: on groups of cards, or else by playouts.
+    """Force an estimate where the truth is known, with 32 playouts or so.
 
     Returns:
         For each deal: the EV that the advice loses to the true equilibrium's other seats, the most
@@ -91,12 +89,8 @@ def estimator(
             asked = read_situation(rules, situation, seed)
             positions, evaluator = successors(asked.state), Evaluator(rules, workers, seed)
             truth = evaluator.exact(positions, Budget())
-            if groups:
-                guess = evaluator.on_groups(positions, groups, Budget(), samples)
-            else:
-                guess = evaluator.by_playouts(positions, Budget(max_iterations=50))
+            guess = evaluator.estimate(positions, Budget(max_iterations=4))
             assert truth
-            assert guess
             found.append((*_compared(asked, truth, guess), guess.error))
     return found
 

@@ -165,28 +165,17 @@ def poker() -> None:
     measured = f"{theirs / ours:,.0f} times faster, off by {difference:.0e}"
     report(f"against scipy's {theirs:.0f} s", measured, "1,000", theirs / ours >= 1000)
 
-    print("the real opening; medians")
-    for limit, deals in ((60, 1), (10, 5)):
-        seconds, error, samples, groups = np.median(alone(jobs.opening, limit, deals)[0], axis=0)
-        measured = f"{seconds:.1f} s, error {error:.3f}"
-        report(f"max_seconds={limit}: {samples:.0f} samples of {groups:.0f} groups", measured)
+    print("the real opening: the median and the largest error, and the slowest answer")
+    for count, limit, target in ((2, 2, 0.05), (2, 10, 0.03), *((n, 10, 0.08) for n in (3, 4, 5))):
+        seconds, errors = np.transpose(alone(jobs.opening, count, limit, 5)[0])
+        measured = f"{np.median(errors):.3f}, {max(errors):.3f}; {max(seconds):.1f} s"
+        report(f"{count} players, {limit} s", measured, f"{target}", bool(max(errors) <= target))
     print("estimates against the truth: mean EV loss; mean miss; mean claim, and its coverage")
-    for what, params, situation, deals, on_groups in (
-        ("3 rounds left, both vetoes", {}, {"rounds_left": 3}, 100, True),
-        ("4 rounds left, no vetoes", {}, {"rounds_left": 4, "vetoes": 0}, 100, True),
-        ("5 rounds left, no vetoes", {}, {"vetoes": 0}, 6, True),
-        (
-            "playouts: 3 players, 2 rounds",
-            {"players": 3},
-            {"rounds_left": 2, "vetoes": 0},
-            100,
-            False,
-        ),
+    for what, situation, deals in (
+        ("3 rounds left, both vetoes", {"rounds_left": 3}, 40),
+        ("4 rounds left, no vetoes", {"rounds_left": 4, "vetoes": 0}, 40),
     ):
-        effort = int(samples), int(groups) if on_groups else None
-        loss, miss, claim = np.transpose(
-            alone(jobs.estimator, params, situation, deals, *effort)[0]
-        )
+        loss, miss, claim = np.transpose(alone(jobs.estimator, {}, situation, deals)[0])
         covered = np.mean(miss <= claim)
         measured = f"{loss.mean():.4f}; {miss.mean():.3f}; {claim.mean():.3f}, {covered:.0%}"
         report(

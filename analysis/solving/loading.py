@@ -93,7 +93,8 @@ def _stated(header: dict[str, Any], unit: float) -> Accuracy:
     parts = header.get("accuracy", {})
     margin, allowance = _size(parts.get("sampling_margin")), _size(parts.get("bias_allowance"))
     known = Accuracy(sampling_margin=margin, bias_allowance=allowance, basis=text(header["basis"]))
-    if (games := optional(integer(1, 10**18))(parts.get("gain_games"))) is not None:
+    games = optional(integer(1, 10**18))(parts.get("gain_games"))
+    if games is not None or parts.get("gain_margin") is not None:
         gains, margin = _numbers(parts["gain_found"]), not_negative(parts["gain_margin"])
         require(len(gains) == len(header["value"]))
         known = replace(known, gain_found=gains, gain_margin=margin, gain_games=games)

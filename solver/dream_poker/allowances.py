@@ -1,4 +1,4 @@
-"""Room for the bias of dream poker's estimators. benchmarks/allowances.py derives the numbers.
+"""Room for the bias of the estimators that need no network. benchmarks/allowances.py derives it.
 
 The *depth* of a position is the most cards that may yet be turned: its rounds plus its vetoes.
 """
@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 
-GROUP_SCALE, GROUP_EXPONENT = 0.063, 0.65
-PLAYOUT_ALLOWANCES = {2: (3, 0.326), 3: (1, 0.245)}  # by players: the depth measured, the allowance
+GROUP_SCALE, GROUP_EXPONENT = 0.064, 0.6
+PLAYOUT_ALLOWANCES = {2: (3, 0.459), 3: (1, 0.298)}  # by players: the depth measured, the allowance
 MAX_MEASURED_GROUPS = 11
 MAX_MEASURED_DEPTH, MAX_EXTRAPOLATED_DEPTH = 4, 7  # the latter is that of a real deal
-_MIN_CARDS = 35  # that the deck of a real hand can fall to
+MIN_HAND_SIZE, MIN_RANKS = 3, 8  # that were measured
+_MAX_CARDS_GONE = 17  # from the deck, in a real hand
 
 
 def depth_of(positions: Sequence[Position]) -> int:
@@ -23,9 +24,10 @@ def allowance_for(rules: Rules, positions: Sequence[Position], groups: int | Non
     """Return the room for the bias of card groups, or else of playouts. None means unknown."""
     depth = depth_of(positions)
     if (
-        (rules.hand_size, len(rules.ranks)) != (5, 13)
+        rules.hand_size < MIN_HAND_SIZE
+        or len(rules.ranks) < MIN_RANKS
         or rules.coalition
-        or positions[0].deck.bit_count() < _MIN_CARDS
+        or positions[0].deck.bit_count() < 4 * len(rules.ranks) - _MAX_CARDS_GONE
         or any(max(position.vetoes) > 1 for position in positions)
     ):
         return None

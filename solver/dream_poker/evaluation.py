@@ -1,4 +1,4 @@
-"""Values positions as well as the budget allows: exactly, on groups of cards, or by playouts.
+"""Values positions as well as the budget allows: exactly, or by one of three estimators.
 
 An iteration is one sample. A sample that is predicted to take long counts as several.
 """
@@ -6,7 +6,7 @@ An iteration is one sample. A sample that is predicted to take long counts as se
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +15,9 @@ from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.errors import TooLargeError
 from bluffsolve.solver.dream_poker.allowances import MAX_MEASURED_DEPTH, allowance_for, depth_of
+from bluffsolve.solver.dream_poker.guided import GuidedPlay, luck_for
 from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
+from bluffsolve.solver.dream_poker.networks import Facts, Trained, trained_for
 from bluffsolve.solver.dream_poker.playouts import play_out
 from bluffsolve.solver.dream_poker.two_player import TwoPlayerSolver, two_player_worths
 from bluffsolve.solver.dream_poker.work import NOMINAL_THREADS, induction_seconds, seconds_ahead
@@ -36,10 +38,12 @@ MIN_SAMPLING_MARGIN, _PROMISED_GROUPS = 0.005, 7
 _EXACT_SHARE = 0.8  # of the time; an estimate takes over from an induction that has not ended
 _SAMPLES_WANTED, _DEALS_WANTED = 4, 100
 _PLAYOUTS = 32  # in one sample
+_GUIDED_PLAYOUTS = 16  # of one seat's value, in one counted sample. A timed sample has one playout.
 _HOPELESS_SECONDS = 3600
 _PAYOFF_RANGE = 2.0
 _SIMPLIFIED = "a deck simplified to {} groups of cards"
-_PLAYED = "playouts with a heuristic policy"
+_PLAYED, _GUIDED = "playouts with a heuristic policy", "playouts by a value network"
+_EXTRAPOLATED = "; the allowance for bias is extrapolated from shorter games"
 # Predicted seconds, which stand in for the clock where work is the only limit.
 _NOMINAL_SECONDS, _ITERATION_SECONDS = 10.0, 0.25
 _SAMPLE_PACE = 0.4  # a sample's seconds for each one that `seconds_ahead` predicts
@@ -54,6 +58,7 @@ class Evaluation:
     sampling_margin: float | None = None  # at 95%: the widest among the values
     bias_allowance: float | None = None  # None in an estimate whose bias is unknown
     samples: Floats | None = None  # (samples, positions, seats)
+    facts: Facts | None = None  # of the network that made the estimate
 
     @property
     def error(self) -> float:
@@ -66,6 +71,8 @@ def min_error(rules: Rules, positions: Sequence[Position]) -> float:
 
 
 def _promised_allowance(rules: Rules, positions: Sequence[Position]) -> float | None:
+    if trained := trained_for(rules, positions):
+        return trained.facts.allowances[depth_of(positions)]
     return allowance_for(rules, positions, _PROMISED_GROUPS if rules.players == 2 else None)
 
 
@@ -122,6 +129,8 @@ class Evaluator:
         return Evaluation(two_player_worths(values, self._two_player.worst_gap, positions))
 
     def estimate(self, positions: Sequence[Position], budget: Budget) -> Evaluation:
+        if trained := trained_for(self._rules, positions):
+            return self.by_network(trained, positions, budget)
         groups, max_samples = None, math.inf
         if self._rules.players == 2 and budget.repeatable:
             groups, max_samples = self._groups_by_work(positions, budget)
@@ -129,6 +138,35 @@ class Evaluator:
             groups = self._groups_by_time(positions, budget)
         found = self.on_groups(positions, groups, budget, max_samples) if groups else None
         return found or self.by_playouts(positions, budget)
+
+    def by_network(
+        self, trained: Trained, positions: Sequence[Position], budget: Budget
+    ) -> Evaluation:
+        """Look one card ahead, and then correct that by playouts if they give a smaller error."""
+        play, facts, depth = (
+            GuidedPlay(self._rules, trained.network),
+            trained.facts,
+            depth_of(positions),
+        )
+        each = _GUIDED_PLAYOUTS // self._rules.players if budget.counts_work else 1
+
+        def draw(number: int) -> Floats:
+            rng, total = np.random.default_rng([self._seed, number]), np.zeros_like(looked)
+            for _ in range(each):
+                luck = luck_for(positions[0].deck, rng)
+                for row, position in zip(total, positions, strict=True):
+                    row += 0 if self._halt[0] else play.play_out(position, luck)
+            return total / each
+
+        looked, allowance = np.array([*map(play.look, positions)]), facts.allowances[depth]
+        ending = _EXTRAPOLATED if depth > facts.measured_depth else ""
+        basis = f"one card of lookahead by a value network{ending}"
+        found = Evaluation(np.tile(looked, 2), basis, 0.0, allowance + facts.look_allowance)
+        samples = () if found.error <= budget.tol else self._gather(draw, budget, allowance)
+        if len(samples) >= MIN_SAMPLES:
+            basis = f"{each * len(samples):,} {_GUIDED}{ending}"
+            found = min(_mean(np.asarray(samples), allowance, basis), found, key=lambda e: e.error)
+        return replace(found, facts=facts)
 
     def _groups_by_work(
         self, positions: Sequence[Position], budget: Budget
@@ -192,7 +230,7 @@ class Evaluator:
             return None
         basis = f"{len(samples):,} samples of {_SIMPLIFIED.format(groups)}"
         if allowance and depth_of(positions) > MAX_MEASURED_DEPTH:
-            basis += "; the allowance for bias is extrapolated from shorter games"
+            basis += _EXTRAPOLATED
         return _mean(samples, allowance, basis)
 
     def by_playouts(self, positions: Sequence[Position], budget: Budget) -> Evaluation:
@@ -207,13 +245,15 @@ class Evaluator:
     def over_deals(self, budget: Budget) -> Evaluation:
         """Estimate the game's value. Each random deal is passed round all seats.
 
-        The bias of such a mean has not been measured, so it is unknown unless each deal is exact.
+        A network's allowance for one deal holds for the mean. Other estimators' bias is unknown.
         """
         each = min(budget.remaining, 60) * THREADS / _DEALS_WANTED
         if budget.repeatable:
             each = _NOMINAL_SECONDS * NOMINAL_THREADS / _DEALS_WANTED
         first = self._dealt(0)[0]
-        for groups in (None, *(reversed(GROUPS) if self._rules.players == 2 else ())):
+        trained = trained_for(self._rules, [first])
+        simplifies = self._rules.players == 2 and not trained
+        for groups in (None, *(reversed(GROUPS) if simplifies else ())):
             share = min(groups / first.deck.bit_count(), 1) if groups else 1
             if seconds_ahead(self._rules, first, groups) * share < each:
                 samples = self._gather(partial(self._solved_deal, groups, budget), budget, None)
@@ -222,12 +262,28 @@ class Evaluator:
                 how = f"on {_SIMPLIFIED.format(groups)}" if groups else "exactly"
                 basis = f"{len(samples):,} random deals, each solved {how}"
                 return _mean(samples, None if groups else 0.0, basis)
+        if trained:
+            return self._deals_by_network(trained, budget)
 
         def played(number: int) -> Floats:
             return np.array(self.play(self._dealt(number), number).mean(0, keepdims=True))
 
         samples = self._gather(played, budget, None, quick=True)
         return _mean(samples, None, f"{len(samples):,} random deals, each valued by {_PLAYED}")
+
+    def _deals_by_network(self, trained: Trained, budget: Budget) -> Evaluation:
+        play, facts = GuidedPlay(self._rules, trained.network), trained.facts
+
+        def played(number: int) -> Floats:
+            starts, rng = self._dealt(number), np.random.default_rng([self._seed, number])
+            luck = luck_for(starts[0].deck, rng)
+            return np.array([np.mean([play.play_out(start, luck) for start in starts], axis=0)])
+
+        allowance = facts.allowances[depth := depth_of(self._dealt(0))]
+        samples = self._gather(played, budget, allowance, quick=True)
+        basis = f"{len(samples):,} random deals, each valued by {_GUIDED}"
+        basis += _EXTRAPOLATED if depth > facts.measured_depth else ""
+        return replace(_mean(samples, allowance, basis), facts=facts)
 
     def _dealt(self, number: int) -> list[Position]:
         hands = self._rules.deal(random.Random(f"{self._seed} {number}"))

@@ -60,7 +60,7 @@ def _lay_out(tables: Tables, first: int, second: int, ways: Ints) -> None:
 
 
 @bare_kernel(forceinline=True)
-def _at_once(
+def value_at_once(
     tables: Tables,
     notes: Notes,
     workspace: Workspace,
@@ -99,7 +99,9 @@ def position_value(
     only: int,
 ) -> float:
     """Return a position's value, or, unless `only` is `ANY_CARD`, the part that one group adds."""
-    value = _at_once(tables, notes, workspace, first, second, deck, rounds, vetoes, rival_vetoes)
+    value = value_at_once(
+        tables, notes, workspace, first, second, deck, rounds, vetoes, rival_vetoes
+    )
     if not np.isnan(value):
         return value if only <= 0 else 0.0
     memo, groups = shared.memo, shared.groups
@@ -143,7 +145,7 @@ def position_value(
                     own = first ^ ways[outcome] ^ turned if outcome < 5 else first
                     rival = second ^ ways[outcome] ^ turned if 5 <= outcome < WASH else second
                     left = deck ^ turned
-                    value = _at_once(
+                    value = value_at_once(
                         tables, notes, workspace, own, rival, left, rounds - 1, vetoes, rival_vetoes
                     )
                     if np.isnan(value):

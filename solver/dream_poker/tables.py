@@ -19,7 +19,7 @@ from bluffsolve.solver.runtime.simd import aligned_zeros, lowest_bit
 
 _ROW_WIDTH = 64  # a row of `draws` is padded to this many cards
 ALL_CARDS = (1 << 52) - 1
-_CLUBS = 0x1111111111111
+CLUBS = 0x1111111111111
 _STEPS = np.array([[comb(rank + place, place + 1) for rank in range(13)] for place in range(4)])
 
 
@@ -76,7 +76,7 @@ def row_of(kept: int) -> int:
     if kept == 0:
         return 0
     suit = lowest_bit(kept) & 3
-    flush = 1 + suit if kept & ~(_CLUBS << suit) == 0 else 0
+    flush = 1 + suit if kept & ~(CLUBS << suit) == 0 else 0
     row = place = 0
     while kept:
         row += _STEPS[place, lowest_bit(kept) >> 2]

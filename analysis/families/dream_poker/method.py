@@ -49,7 +49,7 @@ class PokerMethod(Method):
             return None
         rules, how = task.game.rules, "from the last round back"
         if (name := _choose_method(rules, task.request)) == ESTIMATE:
-            how = "from samples of the deck" if rules.hands else "over random deals"
+            how = "from samples of the cards to come" if rules.hands else "over random deals"
         memory = MAX_MEMO_BYTES if rules.players == 2 else MAX_BYTES
         return Plan(task=task, method=self, name=name, how=how, bytes=memory)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -29,10 +30,13 @@ def successors(state: Deciding) -> list[Position]:
 
 
 def accuracy_of(rules: Rules, evaluation: Evaluation, worth: Worth) -> Accuracy:
-    if evaluation.basis:
-        margin, allowance = evaluation.sampling_margin, evaluation.bias_allowance
-        return Accuracy(sampling_margin=margin, bias_allowance=allowance, basis=evaluation.basis)
-    return Accuracy(nash_conv=nash_conv_of(rules, worth))
+    if not evaluation.basis:
+        return Accuracy(nash_conv=nash_conv_of(rules, worth))
+    margin, allowance = evaluation.sampling_margin, evaluation.bias_allowance
+    found = Accuracy(sampling_margin=margin, bias_allowance=allowance, basis=evaluation.basis)
+    if (facts := evaluation.facts) and rules == Rules(players=rules.players):  # the game measured
+        return replace(found, gain_found=tuple(facts.gain_found), gain_margin=facts.gain_margin)
+    return found
 
 
 def win_chance(rules: Rules, value: float, error: float, seats: int = 1) -> Chance:

@@ -39,15 +39,17 @@ class _Table:
         count = 4 if self.lab.quick else deals
         return self.lab.once((repr(self.at.game), what), lambda: self.lab.each(what, count, one))
 
-    def by_seat(self, deals: int) -> Floats:
+    def by_seat(self, deals: int, *, network: bool = True) -> Floats:
         """Return each seat's value, by deal. A deal is passed round all seats."""
 
         def passed_round(valuer: Valuer, number: int) -> Floats:
             hands = self.deal(number)
             starts = [self.rules.start(hands[n:] + hands[:n]) for n in range(len(hands))]
-            return np.asarray(valuer.values(starts).mean(0))
+            return np.asarray(valuer.values(starts, network=network).mean(0))
 
-        return np.array(self.each("valuing deals", deals, passed_round))
+        return np.array(
+            self.each("valuing deals" + " plainly" * (not network), deals, passed_round)
+        )
 
     def hands_against(self, bot: SimpleBot, deals: int) -> list[list[Hand]]:
         def both_ways(valuer: Valuer, number: int) -> list[Hand]:
@@ -88,8 +90,8 @@ def _edge(table: _Table, bot: SimpleBot, name: str) -> Finding:
 def skill_and_luck(lab: Lab) -> Iterator[Finding]:
     """The deal's share is the variance of a deal's value over that of the result, with ties taken
     to be rare. Each deal is played from both seats, and neither simple player vetoes. In the real
-    game deals are valued on samples of the deck, whose bias is unknown. In the reduction the exact
-    EV that each move loses is added up."""
+    game deals are valued by the value network's playouts, whose bias the intervals leave out. In
+    the reduction the exact EV that each move loses is added up."""
     for table in _tables(lab):
         yield _deal_share(table, "the share of the result that the deal decides")
         yield _edge(table, study_tools.at_random, "random bids")
@@ -106,8 +108,8 @@ def card_matching(lab: Lab) -> Iterator[Finding]:
 
 def royal_flushes(lab: Lab) -> Iterator[Finding]:
     """The opponent's cards are random: two or three hearts with the rest clubs, or five clubs. The
-    holder must bid, and a bid that wins breaks the flush. The real game is valued on samples of the
-    deck, whose bias is unknown."""
+    holder must bid, and a bid that wins breaks the flush. The real game is valued by the value
+    network's playouts, whose bias the intervals leave out."""
     matches = {
         "spades against hearts and clubs": ("s", ("hhccc", "hhhcc")),
         "diamonds against clubs": ("d", ("ccccc",)),
@@ -138,7 +140,7 @@ def royal_flushes(lab: Lab) -> Iterator[Finding]:
 
 def veto(lab: Lab) -> Iterator[Finding]:
     """One seat has a veto and the other has none, and each deal is valued from both seats. The
-    real game is valued on samples of the deck, whose bias is unknown."""
+    real game is valued by the value network's playouts, whose bias the intervals leave out."""
     for table in _tables(lab, vetoes=[1, 0]):
         yield table.at.mean("what the only veto adds", POINTS, 50 * table.by_seat(300)[:, 0])
 
@@ -173,8 +175,8 @@ def more_players(lab: Lab) -> Iterator[Finding]:
     """A stalemate rate is the mean over hands of the share of biddings that nobody wins. A seat's
     edge is its winning chance over an equal share. Seats 0 and 1 form the coalition, and its gain
     is over the same two playing apart. The reduction is one round with no vetoes, in one of its
-    equilibria. The real game rests on playouts by a stand-in for good play, whose bias is
-    unknown."""
+    equilibria. The real game is valued by the value network's playouts. A coalition has no network,
+    so there both tables rest on a heuristic policy, whose bias is unknown."""
     for seats in (3,) if lab.quick else (3, 4, 5):
         points = 100 * (seats - 1) / seats
         for apart, team in zip(
@@ -187,14 +189,13 @@ def more_players(lab: Lab) -> Iterator[Finding]:
                     _random_stalemates(apart.rules, lab.seed),
                 )
             yield _stalemates(apart)
-            values = points * apart.by_seat(300)
             for seat in (0, seats - 1) if apart.at.real else ():
                 yield apart.at.mean(
                     f"{seats} players: the edge of seat {seat}",
                     POINTS,
-                    values[:, seat],
+                    points * apart.by_seat(100)[:, seat],
                 )
-            gains = (points * team.by_seat(300) - values)[:, :2].sum(1)
+            gains = points * (team.by_seat(300) - apart.by_seat(300, network=False))[:, :2].sum(1)
             yield team.at.mean(
                 f"{seats} players: a coalition of two gains",
                 POINTS,

@@ -15,14 +15,16 @@ from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.state import Asking, Bidding, Deciding, Turning, dealt
 from bluffsolve.games.protocol import TERMINAL
 from bluffsolve.solver.dream_poker.evaluation import Evaluation
+from bluffsolve.solver.dream_poker.guided import GuidedPlay, luck_for
 from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
+from bluffsolve.solver.dream_poker.networks import trained_for
 from bluffsolve.solver.dream_poker.playouts import play_out
 from bluffsolve.solver.dream_poker.two_player import TwoPlayerSolver
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget
 
 GROUPS = 4
-_PLAYOUTS = 128
+_PLAYOUTS, _GUIDED_PLAYOUTS = 128, 2
 SimpleBot = Callable[[Deciding, random.Random], str]
 
 
@@ -32,16 +34,25 @@ class Valuer:
     def __init__(self, rules: Rules, seed: int) -> None:
         self.rules, self._seed, self._drawn = rules, seed, 0
         self._two_player = TwoPlayerSolver(rules, np.zeros(1, dtype=np.bool_))
+        trained = trained_for(rules, [rules.start(rules.deal(random.Random(seed)))])
+        self._guided = GuidedPlay(rules, trained.network) if trained else None
 
     def is_exact(self, position: Position) -> bool:
         if self.rules.players > 2:
             return position.rounds_left <= 1
         return position.rounds_left <= (2 if any(position.vetoes) else 3)
 
-    def values(self, positions: Sequence[Position], rotations: int = 1) -> Floats:
+    def values(
+        self, positions: Sequence[Position], rotations: int = 1, *, network: bool = True
+    ) -> Floats:
         """Return each seat's value in positions that share a deck. Each call draws a new sample."""
         rules, exact = self.rules, all(map(self.is_exact, positions))
         self._drawn += 1
+        rng = np.random.default_rng([self._seed, self._drawn])
+        if network and self._guided and not exact:
+            lucks = [luck_for(positions[0].deck, rng) for _ in range(_GUIDED_PLAYOUTS)]
+            found = [[self._guided.play_out(at, luck) for at in positions] for luck in lucks]
+            return np.asarray(np.mean(found, axis=0))
         if rules.players == 2:
             groups = None if exact else GROUPS
             return np.outer(
@@ -51,9 +62,13 @@ class Valuer:
         if exact:
             solver = NPlayerSolver(rules, Budget())
             return np.array([solver.worth(position)[: rules.players] for position in positions])
-        return play_out(
-            rules, positions, _PLAYOUTS, np.random.default_rng([self._seed, self._drawn])
-        )
+        return play_out(rules, positions, _PLAYOUTS, rng)
+
+    def to_play_by(self, positions: Sequence[Position]) -> Floats:
+        """Return values with little noise, though they may have more bias."""
+        if self._guided and not all(map(self.is_exact, positions)):
+            return np.array([*map(self._guided.look, positions)])
+        return self.values(positions, 3)
 
 
 class Hand(NamedTuple):
@@ -74,7 +89,7 @@ def play_hand(valuer: Valuer, hands: Sequence[int], bots: dict[int, SimpleBot], 
     while state.current_player() != TERMINAL:
         if isinstance(state, Turning):
             state = state.child(NAMES[deck.pop()])
-            card = Stage(state, Evaluation(np.tile(valuer.values(successors(state), 3), 2)))
+            card = Stage(state, Evaluation(np.tile(valuer.to_play_by(successors(state)), 2)))
         seat, found = state.current_player(), card.decide(state, acting_seat(state))
         if seat in bots:
             action = bots[seat](state, rng)

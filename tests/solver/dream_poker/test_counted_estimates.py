@@ -26,7 +26,10 @@ def evaluated(monkeypatch, params, iterations, ask):
     return first
 
 
-@pytest.mark.parametrize("params", [{"vetoes": 0}, {"players": 4}, {"rounds": 30, "vetoes": 3}])
+@pytest.mark.parametrize(
+    "params",
+    [{"vetoes": 0, "hand_size": 4}, {"players": 4, "hand_size": 4}, {"rounds": 30, "vetoes": 3}],
+)
 @pytest.mark.parametrize("over_deals", [False, True])
 def test_an_estimate_has_the_samples_that_were_asked_for(monkeypatch, params, over_deals):
     def ask(evaluator, positions, budget):
@@ -38,6 +41,14 @@ def test_an_estimate_has_the_samples_that_were_asked_for(monkeypatch, params, ov
     assert found.error == min(found.sampling_margin + (found.bias_allowance or 0), 2)
 
 
+@pytest.mark.parametrize("players", [2, 3])
+def test_more_work_buys_a_network_a_smaller_error(monkeypatch, players):
+    params = {"players": players}
+    rough, fine = (evaluated(monkeypatch, params, n, Evaluator.estimate) for n in (1, 12))
+    assert fine.error < rough.error
+    assert fine.samples.shape == (12, 1, players)
+
+
 @pytest.mark.parametrize("params", [{"rounds": 2}, {"players": 3, "rounds": 1}])
 def test_what_is_predicted_to_be_quick_is_exact(monkeypatch, params):
     found = evaluated(monkeypatch, params, 1, Evaluator.best)
@@ -45,6 +56,6 @@ def test_what_is_predicted_to_be_quick_is_exact(monkeypatch, params):
 
 
 def test_more_work_buys_more_groups(monkeypatch):
-    params = {"rounds": 4, "vetoes": [1, 0]}
+    params = {"rounds": 4, "vetoes": [1, 0], "ranks": "3456789TJQKA"}
     rough, fine = (evaluated(monkeypatch, params, n, Evaluator.estimate) for n in (1, 4))
     assert fine.bias_allowance < rough.bias_allowance

@@ -68,14 +68,16 @@ def test_the_allowance_alone_covers_the_miss_of_playouts(deal, params):
 @pytest.mark.parametrize(
     ("params", "ending"),
     [
-        ({"rounds": 3, "vetoes": [1, 0]}, "groups of cards"),
-        ({"vetoes": 0}, "extrapolated from shorter games"),
+        ({"rounds": 3, "vetoes": 0}, "value network"),
+        ({"players": 4}, "extrapolated from shorter games"),
+        ({"rounds": 3, "vetoes": [1, 0], "hand_size": 3}, "groups of cards"),
+        ({"vetoes": 0, "ranks": "789TJQKA"}, "extrapolated from shorter games"),
         ({"rounds": 2, "vetoes": 2}, None),
-        ({"rounds": 3, "vetoes": 0, "hand_size": 3}, None),
+        ({"rounds": 3, "vetoes": 0, "hand_size": 2}, None),
         ({"rounds": 3, "vetoes": 0, "ranks": "9TJQKA"}, None),
         ({"rounds": 30}, None),
-        ({"players": 3}, None),
-        ({"players": 4, "rounds": 1, "vetoes": 0}, None),
+        ({"players": 3, "hand_size": 4}, None),
+        ({"players": 4, "rounds": 1, "vetoes": 0, "hand_size": 4}, None),
     ],
 )
 def test_an_estimate_says_when_its_bias_was_not_measured(deal, params, ending):
@@ -87,9 +89,11 @@ def test_an_estimate_says_when_its_bias_was_not_measured(deal, params, ending):
     assert said.count("is unknown") == (ending is None)
 
 
-def test_a_mean_over_deals_has_a_known_bias_only_if_each_deal_is_exact(deal):
-    exact, simplified = (
-        deal(0, rounds=rounds)[0].over_deals(Budget(max_iterations=3)) for rounds in (1, 5)
+def test_a_mean_over_deals_has_a_known_bias_if_each_deal_is_exact_or_has_a_network(deal):
+    exact, learned, simplified = (
+        deal(0, **params)[0].over_deals(Budget(max_iterations=3))
+        for params in ({"rounds": 1}, {}, {"hand_size": 4})
     )
     assert (exact.bias_allowance, simplified.bias_allowance) == (0, None)
+    assert learned.bias_allowance > 0
     assert min(exact.sampling_margin, simplified.sampling_margin) > 1e-3
