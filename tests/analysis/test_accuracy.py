@@ -34,6 +34,6 @@ def test_a_chance_of_winning_has_half_the_error_of_the_payoff():
 
 
 def test_two_samples_give_no_chance_of_winning():
-    solution = bs.solve(poker(players=3), max_iterations=2)
+    solution = bs.solve(poker(players=3, hand_size=4), max_iterations=2)
     advice = solution.recommend(max_iterations=2)
     assert "Chance of winning: too uncertain to say" in in_one_line(advice)

@@ -79,7 +79,7 @@ def test_dry_run(run, tmp_path):
     ("line", "words"),
     [
         ("solve biding_war", "Did you mean 'bidding_war'"),
-        ("solve bidding_war -p players=3", "battles=1"),
+        ("solve bidding_war -p players=7", "battles=1"),
         ("solve bidding_war -p battle=1", "Did you mean 'battles'"),
         ("solve bidding_war -p battles", "KEY=VALUE"),
         ("solve bidding_war -p battles=1 -p battles=2", "twice"),

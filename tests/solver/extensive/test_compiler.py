@@ -84,10 +84,10 @@ def test_an_endless_game_is_refused():
 @pytest.mark.parametrize(
     ("params", "method", "words"),
     [
-        ({"continuous": True, "battles": 9}, "auto", "or battles=1"),
+        ({"continuous": True, "battles": 9}, "dcfr", "battles=1"),
         ({"stack": 13}, "mccfr", "Use the method 'auto'"),
         ({"stack": 53, "draws": "independent"}, "auto", "may have 52 cards"),
-        ({"battles": 1, "players": 3}, "auto", "Ask `advise`"),
+        ({"battles": 1, "players": 7}, "auto", "Ask `advise`"),
         ({"battles": 1, "players": 3}, "lp", "two-player games only"),
         ({"battles": 1}, "lp", "too large for the method 'lp'"),
         ({"battles": 1}, "mccfr", "Use the method 'auto'"),
