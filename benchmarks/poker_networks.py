@@ -21,7 +21,7 @@ from bluffsolve.solver.dream_poker import networks
 from bluffsolve.solver.dream_poker.allowances import depth_of
 from bluffsolve.solver.dream_poker.features import MAX_ROUNDS
 from bluffsolve.solver.dream_poker.guided import GuidedPlay, luck_for
-from bluffsolve.solver.learning.network import Network
+from bluffsolve.solver.learning.network import Network, halved
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.statistics import margin_of
 
@@ -124,7 +124,7 @@ def trained_anew(players: int) -> Network:
     from poker_training import train
 
     fewer = networks.read(networks.path_of(players - 1), players - 1) if players > 2 else None
-    return train(players, LABELS[players], fewer.network if fewer else None)
+    return halved(train(players, LABELS[players], fewer.network if fewer else None))
 
 
 def main() -> None:
