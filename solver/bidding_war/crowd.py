@@ -72,6 +72,11 @@ class Spot:
     def places_left(self) -> int:
         return len(self.guess_round.counts) - len(self.made)
 
+    @cached_property
+    def unit(self) -> float:
+        """The walk counts payoffs in this unit, so that any stake fits in 32 bits."""
+        return float(16.0 ** round(math.log((np.ptp(self.guess_round.pay) or 10) / 10, 16)))
+
     def after(self, guess: int, likelihoods: Floats) -> "Spot":
         reach = self.holdings.next_reach(len(self.made), self.reach, likelihoods + _OFF_PATH)
         return Spot(self.guess_round, self.holdings, (*self.made, guess), reach / reach.sum())
@@ -148,9 +153,9 @@ def _measured(
     # The rare nodes with large gains may all be missed, and the variance then misses them too. So
     # the margin has room for one more sample, of the largest gain that there can be.
     unseen = sure_chance * float(np.ptp(spot.guess_round.pay))
-    margin = math.hypot(1.96 * math.sqrt(variances.sum()), unseen)
+    margin = math.hypot(1.96 * spot.unit * math.sqrt(variances.sum()), unseen)
     made = made[:, :, : len(spot.guess_round.values)]
-    return Measure(gains, margin, made, results, float(work.sum()))
+    return Measure(spot.unit * gains, margin, made, results, float(work.sum()))
 
 
 class Player:
@@ -173,12 +178,14 @@ class Player:
         cards = slice(len(spot.guess_round.values))
         chances = spot.reach @ spot.holdings.chances[place, : len(spot.reach), cards]
         mix = walk.mixes[place, :, cards].astype(np.float64)
-        return mix / mix.sum(0), walk.worths[place, :, cards] / np.maximum(chances, 1e-300)
+        worths = spot.unit * walk.worths[place, :, cards].astype(np.float64)
+        return mix / mix.sum(0), worths / np.maximum(chances, 1e-300)
 
 
 def _visit(spot: Spot, tree: cfr.Tree, walk: cfr.Walk, node: int) -> None:
     at = node, len(spot.made), cfr.NOBODY, walk.payoffs[-1, 0]
-    cfr.visit(spot.guess_round, spot.holdings, tree, walk, *at)
+    scaled = spot.guess_round._replace(pay=spot.guess_round.pay / spot.unit)
+    cfr.visit(scaled, spot.holdings, tree, walk, *at)
 
 
 def _walk_for(spot: Spot) -> cfr.Walk:

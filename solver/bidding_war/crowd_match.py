@@ -1,4 +1,4 @@
-"""What a match of many players, or a continuous one, is worth if every battle goes as the first."""
+"""What a match of many players is worth if every battle goes as the first."""
 
 import numpy as np
 
@@ -27,14 +27,12 @@ def sample_matches(
         places = (seats - battle) % players
         fights = (first != second) & ((places == first) | (places == second))
         given = 1 + 2 * fights + exact * (stacks[live] > 1)
-        if rules.continuous:  # nobody gives more than a stack holds
-            given = np.minimum(given, stacks[live])
         winner = np.where(rng.random(first.shape) < opener_wins, first, second)
         won = (places == winner) * given.sum(1, keepdims=True)
         scores[live] += won - given
-        stacks[live] += won * rules.continuous - given
+        stacks[live] -= given
         expected[live] += values[places]
         live, battle, fought = live[stacks[live].min(1) > 0], battle + 1, fought + len(live)
-    if rules.payoff != "cards" or rules.continuous:
+    if rules.payoff != "cards":
         expected = np.array([rules.payoffs(row) for row in scores.tolist()])
     return expected, fought / _MATCHES

@@ -84,6 +84,9 @@ class CrowdMethod(Method):
         values = np.einsum("abc,abcp", found.results / found.results.sum(), guessing.pay)
         if game.rules.battles == 1:
             return _solution(policy, tuple(values.tolist()), _accuracy(policy))
+        if game.rules.continuous:
+            worth = policy.future(request, budget).value(first_state(game.rules).battle)
+            return _solution(policy, tuple(worth.payoffs.tolist()), _accuracy(policy, worth.margin))
         payoffs, battles = sample_matches(game.rules, found.results, values, wins, request.seed)
         in_cards = battles * (found.nash_conv + found.margin) * (game.rules.payoff == "cards")
         accuracy = _accuracy(policy, margin_of(payoffs), in_cards)
@@ -126,11 +129,12 @@ def _accuracy(policy: CrowdPolicy, margin: float | None = None, gaps: float = 0.
     battle = guess_accuracy(found, rules.players, policy.first.opener_wins)
     if rules.battles == 1:
         return replace(battle, gain_found=tuple(found.gains.tolist()))
+    how = "end by fixed chances" if rules.continuous else "go as the first"
     return Accuracy(
         sampling_margin=margin,
         remainder=gaps,
         remainder_is="the NashConv of all battles' guesses",
-        basis="sampled matches in which every battle goes as the first, whose guesses have a "
+        basis=f"sampled matches whose battles all {how}. The first battle's guesses have a "
         f"NashConv of {battle.error:.2g}",
     )
 

@@ -1,6 +1,7 @@
 """Advice for up to six players, and in the continuous game, from the guesses' public tree."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,13 +10,19 @@ from cachetools import LRUCache
 
 from bluffsolve.analysis.accuracy import Accuracy
 from bluffsolve.analysis.advice import Decision
-from bluffsolve.analysis.families.bidding_war.present_policy import OFF_PATH, PresentBattlePolicy
+from bluffsolve.analysis.families.bidding_war.present_policy import (
+    OFF_PATH,
+    WEIGHED,
+    PresentBattlePolicy,
+)
+from bluffsolve.analysis.families.bidding_war.war_policy import war_decision
 from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.text import percent
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.present import Present
 from bluffsolve.games.bidding_war.state import first_state
+from bluffsolve.solver.bidding_war.continuous import Future, Worth, learn_future, with_wars_open
 from bluffsolve.solver.bidding_war.crowd import (
     Measure,
     Player,
@@ -32,6 +39,7 @@ from bluffsolve.solver.runtime.budget import Budget
 USUAL_TOL = 0.0015  # as a share of the spread of a battle's payoffs
 _QUESTION_TOL, _STAGE_SHARE = 2 * USUAL_TOL, 0.7
 _REMEMBERED = 16
+_FOR_CARDS = 1e-6  # the weight of this battle's cards, so that a decided game is still played well
 # By the places still to guess: the seconds, and the iterations, below which no solve is begun.
 _LEAST_EFFORT = {5: (1.5, 30), 6: (8.0, 160)}
 _UNCOUNTED = (
@@ -73,6 +81,8 @@ class CrowdPolicy(PresentBattlePolicy):
         super().__init__(game)
         self.first, self._stages = first, LRUCache[Any, _Stage](_REMEMBERED)
         self._stored: dict[Any, _Stage] = {}
+        self._futures = LRUCache[Any, Future](_REMEMBERED)
+        self._worths = LRUCache[Any, Worth](_REMEMBERED)
         if first:
             guessing = make_guess_round(first_state(game.rules).battle, first.opener_wins)
             self.root = first_spot(guessing)
@@ -85,17 +95,54 @@ class CrowdPolicy(PresentBattlePolicy):
         arrays |= {"made": measure.made, "results": measure.results}
         return {"kind": "crowd", "opener_wins": opener_wins, "margin": measure.margin}, arrays
 
-    def _guess(self, found: Present, request: Request, budget: Budget) -> Decision:
+    def opener_wins(self, request: Request, budget: Budget) -> float:
+        return self.first.opener_wins if self.first else super().opener_wins(request, budget)
+
+    def future(self, request: Request, budget: Budget) -> Future:
+        """Return how the later battles of a continuous game end."""
+        rules, wins = self.game.rules, self.opener_wins(request, budget)
+        if (key := request.seed if self.first else request) not in self._futures:
+            guessing = make_guess_round(first_state(rules).battle, wins)
+            results = self._stage(guessing, None, request, budget).measure.results
+            self._futures[key] = learn_future(rules, results, wins, request.seed)
+        return self._futures[key]
+
+    def _later(self, found: Present, request: Request, budget: Budget) -> Worth | None:
         rules = self.game.rules
-        wins = self.first.opener_wins if self.first else self.opener_wins(request, budget)
-        guessing = make_guess_round(found.start, wins)
-        notes = []
-        if (
-            self.first
-            and _key(guessing) not in self._stored
-            and _is_hurried(request, rules.players)
-        ):
-            guessing, notes = self.root.guess_round, [_UNCOUNTED]
+        if not rules.continuous or rules.battles == 1:
+            return None
+        if (key := (self.future(request, budget), found.start)) not in self._worths:
+            self._worths[key] = key[0].after(found.start)
+        return self._worths[key]
+
+    def _bid(self, found: Present, request: Request, budget: Budget) -> Decision:
+        if not (later := self._later(found, request, budget)):
+            return super()._bid(found, request, budget)
+        assert found.war
+        rules, first = self.game.rules, found.start.seat_at(0)
+        opener, rival = ((seat - first) % rules.players for seat in found.war.fighters)
+        stakes = later.payoffs[[opener, rival], [rival, opener], 0, found.battle.seat]
+        solved = self._wars.solve(found.war, budget, request.seed)
+        decision = war_decision(rules, solved, found, stakes)
+        accuracy = Accuracy(
+            sampling_margin=later.margin or None,
+            remainder=decision.accuracy.error,
+            remainder_is="the NashConv of this war",
+            basis="this war, and sampled later battles",
+        )
+        return decision._replace(accuracy=accuracy, notes=[WEIGHED, *decision.notes])
+
+    def _guess(self, found: Present, request: Request, budget: Budget) -> Decision:
+        rules, wins = self.game.rules, self.opener_wins(request, budget)
+        guessing, notes = make_guess_round(found.start, wins), []
+        levels, margin = np.zeros(rules.players), 0.0
+        if self.first and _is_hurried(request, rules.players):
+            notes = [_UNCOUNTED] * (_key(guessing) not in self._stored)
+            guessing = self.root.guess_round
+        elif later := self._later(found, request, budget):
+            pay, margin, notes = with_wars_open(later.payoffs, wins), later.margin, [WEIGHED]
+            levels = pay.mean((0, 1, 2))  # are kept out of the sums of 32 bits
+            guessing = guessing._replace(pay=pay - levels + _FOR_CARDS * guessing.pay)
         stage, made = self._stage(guessing, None, request, budget), tuple[int, ...]()
         spot, node, slipped = *stage.follow(made)[:2], False
         for guess in found.battle.guesses:
@@ -111,16 +158,19 @@ class CrowdPolicy(PresentBattlePolicy):
         legal, (mixes, values) = np.array(actions) - rules.guesses[0], stage.decide(spot, node)
         totals = spot.holdings.totals(guessing, place, spot.reach, card).tolist()
         others = (total - found.battle.card for total in rules.guesses)
+        accuracy = guess_accuracy(stage.measure, stage.player.root.places_left, wins)
+        if margin:
+            accuracy = replace(accuracy, sampling_margin=margin + stage.measure.margin)
         return Decision(
             seat=found.seat,
             history=found.history,
             actions=actions,
             labels=list(map(str, actions)),
             probabilities=mixes[legal, card],
-            values=values[legal, card].astype(np.float64),
+            values=levels[place] + values[legal, card].astype(np.float64),
             likelihoods=likelihoods_at(spot, place, card)[legal].tolist(),
             beliefs={held: chance for held, chance in zip(others, totals, strict=True) if chance},
-            accuracy=guess_accuracy(stage.measure, stage.player.root.places_left, wins),
+            accuracy=accuracy,
             notes=notes + [OFF_PATH] * slipped,
             hidden=self.hidden,
         )

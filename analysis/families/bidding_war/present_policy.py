@@ -34,6 +34,7 @@ _ENOUGH_VISITS = 20_000  # with fewer, the guesses from there on are trained by 
 _DEALS = 20_000  # behind the EVs that are shown
 _REMEMBERED = 8
 _ALONE = "EVs are what this battle adds to your lead in cards. Later battles are left out."
+WEIGHED = "EVs are for the whole game. Later battles are played out by fixed chances."
 OFF_PATH = "The strategy never makes one of these guesses. Assumed: it says nothing about the card."
 
 
@@ -61,7 +62,8 @@ class PresentBattlePolicy(Policy):
         budget.max_seconds = request.time_limit(DEFAULT_SECONDS)
         with budget.interruptible():
             decision = (self._bid if found.war else self._guess)(found, request, budget)
-        notes = decision.notes if rules.battles == 1 else (_ALONE, *decision.notes)
+        whole = rules.battles == 1 or WEIGHED in decision.notes
+        notes = decision.notes if whole else (_ALONE, *decision.notes)
         return decision._replace(seat=found.seat, history=found.history, notes=notes)
 
     @property

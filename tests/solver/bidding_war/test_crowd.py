@@ -111,7 +111,6 @@ def test_a_sampled_measure_has_no_bias_and_covers_the_exact_one():
     [
         ({"players": 3, "stack": 4}, [1.5, -0.75, -0.75], 4),
         ({"players": 3, "stack": 4, "payoff": "win"}, [1, -0.5, -0.5], 4),
-        ({"continuous": True, "battles": 5}, [2, -2], 5),
     ],
 )
 def test_a_match_in_which_the_first_guess_always_wins(params, payoffs, battles):
@@ -120,3 +119,14 @@ def test_a_match_in_which_the_first_guess_always_wins(params, payoffs, battles):
     results[0, 0, 0], values = 1, np.array([1.5, -0.75, -0.75][: rules.players])
     found, fought = sample_matches(rules, results, values, 0.5, 0)
     assert (found.mean(0).tolist(), fought) == (payoffs, battles)
+
+
+@pytest.mark.parametrize("stake", [16.0**-80, 16.0**80])
+def test_a_stake_that_32_bits_cannot_hold_only_scales_the_answer(stake):
+    def answer(stake):
+        root = root_of(bidding_war(deck=[1, 2, 4] * 3, players=3, battles=1, stake=stake))
+        profile, measure = crowd.solve_guesses(root, Budget(max_iterations=1), 0)
+        values = crowd.Player(root, profile).decide(root, 0)[1]
+        return [measure.nash_conv / stake, *(values / stake).ravel()]
+
+    assert answer(stake) == pytest.approx(answer(1))

@@ -77,7 +77,7 @@ def test_the_continuous_game_counts_the_cards_that_come_round():
     )
     advice = bs.recommend(game, history=history, max_iterations=20)
     assert set(advice.beliefs) <= {3, 8}
-    assert "Later battles are left out" in advice.note
+    assert "EVs are for the whole game" in advice.note
 
 
 def test_a_war_of_a_crowd_is_a_two_player_war():
