@@ -136,7 +136,7 @@ def _width(rules: Rules) -> float | None:
 
 @kernel(inline="always")
 def _has_returned(dealt: Ints) -> bool:
-    return 2 * np.count_nonzero(dealt) <= len(dealt)
+    return bool(2 * np.count_nonzero(dealt) <= len(dealt))
 
 
 @kernel
