@@ -29,6 +29,7 @@ def test_dream_poker(run):
     assert "over random deals" in run("solve dream_poker --dry-run")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["cabernet", "felix"])
 def test_an_auction(run, game):
     solved = json.loads(run(f"solve {game} --max-iterations 2 --checkpoint a.bluff --json")[1])
