@@ -51,9 +51,10 @@ def misses(network: Network, case: Case, seeds: list[int], count: int) -> Floats
         samples = played_out(play, positions, count)
         guesses = samples.mean(0), np.array([*map(play.look, positions)])
         played, looked = (np.abs(guess - answers[key]).max(1) for guess in guesses)
+        margin = margin_of(samples)
         for row, position in enumerate(positions):
             if not play.is_solved(position):
-                found.append((played[row], margin_of(samples), looked[row], key[2]))
+                found.append((played[row], margin, looked[row], key[2]))
     return np.array(found)
 
 

@@ -20,6 +20,7 @@ from bluffsolve.games.dream_poker.rules import CHARTS, Rules
 from bluffsolve.solver.dream_poker.features import HAND, MAX_ROUNDS, input_count, write_features
 from bluffsolve.solver.dream_poker.lookahead import Lookahead, veto_bits
 from bluffsolve.solver.learning.network import Network, as_numpy, new_network, resized
+from bluffsolve.solver.learning.updates import jax_forward
 
 _BATCH, _PASSES, _LAST_PASSES, _RATE = 1024, 3, 24, 0.004
 _STRAY = 0.3  # the share of outcomes drawn at random, since a search meets them all
@@ -84,22 +85,16 @@ def _start(rules: Rules, depth: int, rng: random.Random) -> Position:
             return rules.start(rules.deal(rng))._replace(rounds_left=rounds, vetoes=vetoes)
 
 
-def _logits(network: Any, features: Any) -> Any:
-    for weights, biases in network[:-1]:
-        factors = features.astype(jnp.bfloat16), weights.astype(jnp.bfloat16)
-        features = jax.nn.relu(jnp.dot(*factors, preferred_element_type=jnp.float32) + biases)
-    return jax.lax.optimization_barrier(features @ network[-1][0]) + network[-1][1]
-
-
 def _miss(network: Network, features: Any, shares: Any) -> float:
     """Return the root of the mean squared error of a seat's share."""
-    return float(jnp.sqrt(((jax.nn.softmax(_logits(network, features)) - shares) ** 2).mean()))
+    guesses = jax.nn.softmax(jax_forward(network, features))
+    return float(jnp.sqrt(((guesses - shares) ** 2).mean()))
 
 
 @jax.jit
 def _step(state: Any, features: Any, shares: Any, rate: float) -> Any:
     def loss(network: Any) -> Any:
-        return optax.softmax_cross_entropy(_logits(network, features), shares).mean()
+        return optax.softmax_cross_entropy(jax_forward(network, features), shares).mean()
 
     network, moments = state
     steps, moments = _OPTIMISER.update(jax.grad(loss)(network), moments, network)

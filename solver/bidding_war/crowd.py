@@ -77,6 +77,10 @@ class Spot:
         """The walk counts payoffs in this unit, so that any stake fits in 32 bits."""
         return float(16.0 ** round(math.log((np.ptp(self.guess_round.pay) or 10) / 10, 16)))
 
+    @cached_property
+    def scaled_round(self) -> GuessRound:
+        return self.guess_round._replace(pay=self.guess_round.pay / self.unit)
+
     def after(self, guess: int, likelihoods: Floats) -> "Spot":
         reach = self.holdings.next_reach(len(self.made), self.reach, likelihoods + _OFF_PATH)
         return Spot(self.guess_round, self.holdings, (*self.made, guess), reach / reach.sum())
@@ -184,8 +188,7 @@ class Player:
 
 def _visit(spot: Spot, tree: cfr.Tree, walk: cfr.Walk, node: int) -> None:
     at = node, len(spot.made), cfr.NOBODY, walk.payoffs[-1, 0]
-    scaled = spot.guess_round._replace(pay=spot.guess_round.pay / spot.unit)
-    cfr.visit(scaled, spot.holdings, tree, walk, *at)
+    cfr.visit(spot.scaled_round, spot.holdings, tree, walk, *at)
 
 
 def _walk_for(spot: Spot) -> cfr.Walk:

@@ -76,6 +76,12 @@ def _promised_allowance(rules: Rules, positions: Sequence[Position]) -> float | 
     return allowance_for(rules, positions, _PROMISED_GROUPS if rules.players == 2 else None)
 
 
+def _network_allowance(facts: Facts, positions: Sequence[Position]) -> tuple[float, str]:
+    """Return the room for the bias of a network's playouts, and what the basis adds about it."""
+    depth = depth_of(positions)
+    return facts.allowances[depth], _EXTRAPOLATED if depth > facts.measured_depth else ""
+
+
 def check_reach(exact_seconds: float, tol: float, floor: float) -> None:
     """Refuse work with no time limit that might not end."""
     if exact_seconds > _HOPELESS_SECONDS and tol < floor:
@@ -143,11 +149,7 @@ class Evaluator:
         self, trained: Trained, positions: Sequence[Position], budget: Budget
     ) -> Evaluation:
         """Look one card ahead, and then correct that by playouts if they give a smaller error."""
-        play, facts, depth = (
-            GuidedPlay(self._rules, trained.network),
-            trained.facts,
-            depth_of(positions),
-        )
+        play, facts = GuidedPlay(self._rules, trained.network), trained.facts
         each = _GUIDED_PLAYOUTS // self._rules.players if budget.counts_work else 1
 
         def draw(number: int) -> Floats:
@@ -158,8 +160,8 @@ class Evaluator:
                     row += 0 if self._halt[0] else play.play_out(position, luck)
             return total / each
 
-        looked, allowance = np.array([*map(play.look, positions)]), facts.allowances[depth]
-        ending = _EXTRAPOLATED if depth > facts.measured_depth else ""
+        looked = np.array([*map(play.look, positions)])
+        allowance, ending = _network_allowance(facts, positions)
         basis = f"one card of lookahead by a value network{ending}"
         found = Evaluation(np.tile(looked, 2), basis, 0.0, allowance + facts.look_allowance)
         samples = () if found.error <= budget.tol else self._gather(draw, budget, allowance)
@@ -279,10 +281,9 @@ class Evaluator:
             luck = luck_for(starts[0].deck, rng)
             return np.array([np.mean([play.play_out(start, luck) for start in starts], axis=0)])
 
-        allowance = facts.allowances[depth := depth_of(self._dealt(0))]
+        allowance, ending = _network_allowance(facts, self._dealt(0))
         samples = self._gather(played, budget, allowance, quick=True)
-        basis = f"{len(samples):,} random deals, each valued by {_GUIDED}"
-        basis += _EXTRAPOLATED if depth > facts.measured_depth else ""
+        basis = f"{len(samples):,} random deals, each valued by {_GUIDED}{ending}"
         return replace(_mean(samples, allowance, basis), facts=facts)
 
     def _dealt(self, number: int) -> list[Position]:

@@ -42,7 +42,8 @@ class Learner:
         self.result = as_numpy(result)
 
 
-def _forward(network: Any, features: Any) -> Any:
+def jax_forward(network: Any, features: Any) -> Any:
+    """Return the outputs of `network.forward`, in a form that JAX can differentiate."""
     for weights, biases in network[:-1]:
         factors = features.astype(jnp.bfloat16), weights.astype(jnp.bfloat16)
         features = jax.nn.relu(jnp.dot(*factors, preferred_element_type=jnp.float32) + biases)
@@ -52,9 +53,9 @@ def _forward(network: Any, features: Any) -> Any:
 
 def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
     log_prior = jnp.where(batch.prior > 0, jnp.log(batch.prior), -1e4)
-    logits = _forward(weights["policy"], batch.features)
+    logits = jax_forward(weights["policy"], batch.features)
     log_mix = jax.nn.log_softmax(logits + log_prior)
-    mean_mix = jax.nn.softmax(_forward(mean, batch.features) + log_prior)
+    mean_mix = jax.nn.softmax(jax_forward(mean, batch.features) + log_prior)
     drift = jnp.log((jnp.exp(log_mix) + rates.slack) / (mean_mix + rates.slack))
     pulls = rates.heat * logits + rates.magnet * drift
     shares, gains = jnp.exp(log_mix) * batch.looks, batch.values - pulls
@@ -63,7 +64,7 @@ def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
     steps = jax.lax.stop_gradient(
         batch.weights[:, None] * (shares + rates.revival * revived) * gains
     )
-    misses = _forward(weights["critic"], batch.revealed) - batch.returns
+    misses = jax_forward(weights["critic"], batch.revealed) - batch.returns
     return (misses**2).sum(1).mean() - (steps * log_mix).sum(1).mean()
 
 
