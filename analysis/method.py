@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.extensive.best_response import EXACT
 from bluffsolve.solver.extensive.size import Size, measure
-from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 P = TypeVar("P", bound=Policy)
 DEFAULT_SECONDS = 60.0
@@ -29,6 +29,7 @@ class Task:
     request: Request
     start: Solution | None = None
     origin: Game | Solution | None = None  # if `start` is a checkpoint: what its run began with
+    watcher: Watcher = field(default_factory=Watcher)  # for a plan that takes time to make
 
     @cached_property
     def size(self) -> Size:
@@ -109,7 +110,8 @@ class Method(ABC):
 
     names: Collection[str]  # by which a user asks for it
     kind: str | None = None  # in a saved file
-    keeps_checkpoints = False
+    keeps_checkpoints = False  # such a method counts the seconds of its runs itself
+    takes_trainings = False
 
     @abstractmethod
     def plan(self, task: Task) -> Plan | None:

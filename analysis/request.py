@@ -10,6 +10,7 @@ from bluffsolve.games.values import integer, not_negative, number, optional, rea
 from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 AUTO, INDUCTION, ESTIMATE, SELFPLAY = "auto", "induction", "estimate", "selfplay"
+PUBLIC = "public"
 MAX_TRAININGS = 16
 
 
@@ -22,7 +23,7 @@ class Request:
     max_seconds: float | None = None
     max_iterations: int | None = None
     seed: int = 0
-    checkpoint: Path | None = None  # where a training is saved as it goes
+    checkpoint: Path | None = None  # where a solve is saved as it goes
     executor: Executor | None = None  # over which a search, or trainings and exploiters, are spread
     trainings: int = 1  # independent ones. The first is played, and compared with the others.
     for_one_question: bool = False  # someone waits for one answer, so defaults are short

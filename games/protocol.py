@@ -182,6 +182,26 @@ class Game(ABC):
         """
         return None
 
+    def public_key(self, state: Any) -> Hashable:
+        """Return what all seats have seen, or as much of it as the rest of the game depends on.
+
+        With this and `private_key`, the game is solved on its public tree. Neither is asked about a
+        state in which chance is to move.
+        """
+        raise NotImplementedError
+
+    def private_key(self, state: Any, seat: int) -> Hashable:
+        """Return a seat's holding: what it alone knows. Holdings that play alike may be equal."""
+        raise NotImplementedError
+
+    def payoff_array(self, state: Any, holdings: Sequence[Sequence[Any]]) -> Any:
+        """At the end, return the payoffs for all holdings at once, or None to use `returns`.
+
+        `holdings` lists each seat's. Entry [seat, i, j] is that seat's payoff if seat 0 has its
+        holding i and seat 1 its holding j, and all that is public is as in `state`.
+        """
+        return None
+
     def encoding(self) -> "Encoding | None":
         """Return the game in numbers, for OpenSpiel. With None they are taken from its tree."""
         return None

@@ -41,7 +41,7 @@ class SelfPlayMethod(Method):
     """Regularised self-play of a network. An iteration is a batch of some hundred games."""
 
     names: Sequence[str] = (SELFPLAY,)
-    kind, keeps_checkpoints = KIND, True
+    kind, keeps_checkpoints, takes_trainings = KIND, True, True
 
     def simulator(self, game: Any, details: dict[str, Any] | None = None) -> Simulator:
         """Make a game's simulator, to fit the `details` of a saved one if they are given."""

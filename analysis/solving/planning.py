@@ -3,6 +3,7 @@
 from bluffsolve.analysis.families.registry import GAMES, family_of
 from bluffsolve.analysis.learning.method import SelfPlayMethod
 from bluffsolve.analysis.method import Method, Plan, Task
+from bluffsolve.analysis.public_tree.method import PublicMethod
 from bluffsolve.analysis.request import AUTO, Request
 from bluffsolve.analysis.solution import Solution, game_of
 from bluffsolve.analysis.tree.method import TreeMethod
@@ -11,7 +12,7 @@ from bluffsolve.games.protocol import Game
 
 
 def methods_of(kind: type[Game]) -> list[Method]:
-    return [*family_of(kind).methods, SelfPlayMethod(), TreeMethod()]
+    return [*family_of(kind).methods, SelfPlayMethod(), PublicMethod(), TreeMethod()]
 
 
 def task_for(subject: Game | Solution, request: Request) -> Task:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bluffsolve.analysis.families.registry import family_of
 from bluffsolve.analysis.io.archive import check_writable
 from bluffsolve.analysis.method import Plan, Task
-from bluffsolve.analysis.request import AUTO, ESTIMATE, SELFPLAY, Request
+from bluffsolve.analysis.request import AUTO, ESTIMATE, PUBLIC, SELFPLAY, Request
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.solving.loading import load
 from bluffsolve.analysis.solving.planning import choose_plan, task_for
@@ -18,7 +18,7 @@ _MAX_POINTS = 500  # of a convergence curve
 
 
 def solve(subject: Game | Solution, request: Request, watcher: Watcher) -> Solution:
-    task = task_for(subject, request)
+    task = replace(task_for(subject, request), watcher=watcher)
     if request.checkpoint:
         task = _resumed(task, request.checkpoint)
     with (budget := request.budget(watcher)).running():
@@ -30,7 +30,7 @@ def _resumed(task: Task, path: Path) -> Task:
     if not path.exists():
         return task
     saved = load(path, task.game, Watcher())
-    if saved.method not in (ESTIMATE, SELFPLAY):
+    if saved.method not in (ESTIMATE, SELFPLAY, PUBLIC):
         raise FileError(
             f"{path} holds a solution by {saved.method}, not a checkpoint. Name another."
         )
@@ -44,11 +44,11 @@ def follow(plan: Plan, budget: Budget) -> Solution:
     game, request, start = plan.task.game, plan.task.request, plan.task.start
     if request.checkpoint and not plan.method.keeps_checkpoints:
         raise ParameterError(
-            f"Only a training keeps a checkpoint, and {game!r} is solved by {plan.name}. "
+            f"Only a training or the public tree keeps a checkpoint, and {game!r} is solved by {plan.name}. "
             "Leave it out: Ctrl-C stops with a solution that can be saved."
         )
     spread = request.trainings > 1 or (request.executor and not request.for_one_question)
-    if spread and not plan.method.keeps_checkpoints:
+    if spread and not plan.method.takes_trainings:
         raise ParameterError(
             f"Only self-play takes trainings or workers, and {game!r} is solved by {plan.name}. "
             f"Leave them out, or use the method {SELFPLAY!r}."
@@ -57,7 +57,7 @@ def follow(plan: Plan, budget: Budget) -> Solution:
     if start and certified and start.accuracy.error <= replace(plan, span=start.accuracy.span).aim:
         return replace(start, converged=True)
     found = plan.method.solve(plan, budget)
-    if not plan.method.keeps_checkpoints:  # such a method counts the seconds of its runs itself
+    if not plan.method.keeps_checkpoints:
         found = replace(found, seconds=budget.seconds + (start.seconds if start else 0.0))
     before = start.seconds if start else 0.0
     curve = [*start.convergence, (before, start.accuracy.error)] if start else []

@@ -21,7 +21,7 @@ FITTED = (
     "Assumed: they hold, and go on to play, what this strategy was solved against. That can differ "
     "from the odds of the deal, and from the solution's own play."
 )
-_OFF_PATH = "The solution never makes one of the other side's moves here."
+OFF_PATH = "The solution never makes one of the other side's moves here."
 _NEGLIGIBLE = 1e-8  # of a seat's spread
 _NOTICEABLE = 0.01  # of a seat's spread; a smaller loss on the path is the solver's usual error
 
@@ -85,9 +85,9 @@ class TreeDecisions:
         if on_path:
             model, notes = 0, []
         elif is_best_reply(losses[1], spread, nash_conv) or losses[1] <= 2 * losses[2]:
-            model, notes = 1, [f"{_OFF_PATH} {BY_PRIOR}"]
+            model, notes = 1, [f"{OFF_PATH} {BY_PRIOR}"]
         else:
-            model, notes = 2, [f"{_OFF_PATH} {FITTED}"]
+            model, notes = 2, [f"{OFF_PATH} {FITTED}"]
         deviated = bool((answer.profile[own[0]] <= NEVER).any())
         if short := loss_notes(losses[model], spread, nash_conv, on_path=on_path and not deviated):
             notes += short

@@ -1,7 +1,7 @@
 """All that every player can see. The rules of play need nothing else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple, Self
@@ -71,6 +71,10 @@ class Table(ABC):
     @abstractmethod
     def candidates(self, source: int) -> list[int]:
         """List the cards that a source may have offered in this round, each equally likely."""
+
+    @abstractmethod
+    def outlook(self) -> Hashable:
+        """Return all that the rest of the game depends on, but for the face-down cards."""
 
     def source_of(self, slot: int) -> int | None:
         return slot % self.rules.sources

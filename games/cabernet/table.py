@@ -1,10 +1,10 @@
 """Cabernet's table: piles, claims and cellars."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bluffsolve.games.auction.table import NOBODY, Sale, Table
+from bluffsolve.games.auction.table import NOBODY, Due, Sale, Table
 from bluffsolve.games.cabernet.rules import Rules
 from bluffsolve.games.protocol import Action
 from bluffsolve.games.tuples import add, put, without
@@ -26,6 +26,16 @@ class CabernetTable(Table):
     @property
     def showing(self) -> int | None:
         return self.opening
+
+    def outlook(self) -> Hashable:
+        money = self.money
+        if self.due is Due.NOTHING:
+            money = tuple([chips - money[0] for chips in money])
+        piles = self.piles
+        if len(piles) == 2 and self.rules.unclaimed == "return":  # nobody can claim the lower pile
+            piles = tuple([pile * (pile == max(piles)) for pile in piles])
+        owners = tuple([owner for owner in self.owners if owner != NOBODY])
+        return self.round, self.turn, self.offered, money, piles, self.claims, self.active, owners
 
     def source_of(self, slot: int) -> int | None:
         return None if slot < self.loose else slot % self.rules.players

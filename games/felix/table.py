@@ -1,10 +1,10 @@
 """Felix's table: the row, the rewards and the bank."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bluffsolve.games.auction.table import PASS, Sale, Table
+from bluffsolve.games.auction.table import PASS, Due, Sale, Table
 from bluffsolve.games.felix.rules import Rules
 from bluffsolve.games.protocol import Action
 from bluffsolve.games.tuples import add, put, without
@@ -30,6 +30,20 @@ class FelixTable(Table):
         place = len(self.row) - (rules.sources - rules.players)
         source = rules.players if place < 0 else (self.start + place) % rules.players
         return self.round * rules.sources + source
+
+    def outlook(self) -> Hashable:
+        if self.due is Due.NOTHING:
+            totals = tuple(
+                [total - sum(self.money[:1] + self.cats[:1]) for total, _ in self.scores(())]
+            )
+            return totals, tuple(
+                [(cats > other) - (cats < other) for cats in self.cats for other in self.cats]
+            )
+        is_last = self.offered and self.round + 1 == self.rules.length and self.row
+        extra = () if is_last else tuple(sorted(sum(self.seen[self.rules.players :], ())))
+        bidding = self.turn, self.offered, max(self.piles), self.active, self.rewards
+        row = tuple(sorted(self.row)), self.face_up
+        return self.round, self.start, self.money, self.cats, self.bank, bidding, row, extra
 
     def legal_moves(self) -> list[Action]:
         if len(self.active) > 1:

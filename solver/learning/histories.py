@@ -20,6 +20,7 @@ from bluffsolve.solver.learning.python_states import WORDS
 
 Likeness = Callable[[str], float]  # the logarithm of a string's priority
 _WIDTHS, _ENOUGH = (256, 4096), 32  # of the beam, the second if the first finds nothing; histories
+_FOR_ONE = (4, 32, *_WIDTHS, 65_536)
 _PATIENCE = 8  # moves, for which the search goes on after its first find
 
 
@@ -30,9 +31,12 @@ class History(NamedTuple):
     weight: float  # the logarithm of chance's part in it, over its chance of staying in the beam
     moves: tuple[tuple[State, int], ...]  # the other seats' decisions, with each action's place
     likeness: float = 0.0
+    before: tuple[State, ...] = ()  # the earlier states
 
 
-def find_histories(game: Game, seat: int, key: str, rng: np.random.Generator) -> list[History]:
+def find_histories(
+    game: Game, seat: int, key: str, rng: np.random.Generator, one_will_do: bool = False
+) -> list[History]:
     """Return some of the histories, or none if the search fails."""
     matcher = SequenceMatcher(b=WORDS.findall(key), autojunk=False)
 
@@ -48,19 +52,28 @@ def find_histories(game: Game, seat: int, key: str, rng: np.random.Generator) ->
         return 2.0 * sum(block.size for block in matcher.get_matching_blocks()) - len(words)
 
     found: list[History] = []
-    for width in _WIDTHS:
+    widths, enough, patience = (_FOR_ONE, 1, 1) if one_will_do else (_WIDTHS, _ENOUGH, _PATIENCE)
+    for width in widths:
         for likeness in (by_start, by_words):
-            if len(found) < _ENOUGH:
-                found = max(found, _search(game, seat, key, likeness, width, rng), key=len)
+            if len(found) < enough:
+                found = max(
+                    found, _search(game, seat, key, likeness, width, patience, rng), key=len
+                )
         if found:
             break
     return found
 
 
 def _search(
-    game: Game, seat: int, key: str, likeness: Likeness, width: int, rng: np.random.Generator
+    game: Game,
+    seat: int,
+    key: str,
+    likeness: Likeness,
+    width: int,
+    patience: int,
+    rng: np.random.Generator,
 ) -> list[History]:
-    beam, found, patience = [History(game.new_initial_state(), 0.0, ())], [], _PATIENCE
+    beam, found = [History(game.new_initial_state(), 0.0, ())], []
     for _ in range(MAX_MOVES):
         children: list[History] = []
         for history in beam:
@@ -76,7 +89,7 @@ def _search(
 
 
 def _children(history: History, seat: int, likeness: Likeness) -> Iterator[History]:
-    state, weight, moves, alike = history
+    state, weight, moves, alike, before = history
     mover = state.current_player()
     branches = (
         state.chance_outcomes() if mover == CHANCE else [(a, 1.0) for a in state.legal_actions()]
@@ -87,7 +100,7 @@ def _children(history: History, seat: int, likeness: Likeness) -> Iterator[Histo
             score = likeness(child.information_state_string(seat))
         if chance and child.current_player() != TERMINAL:
             made = moves if mover in (CHANCE, seat) else (*moves, (state, place))
-            yield History(child, weight + np.log(chance), made, score)
+            yield History(child, weight + np.log(chance), made, score, (*before, state))
 
 
 def _thinned(histories: list[History], width: int, rng: np.random.Generator) -> list[History]:

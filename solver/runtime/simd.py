@@ -5,7 +5,8 @@ vectoriser spends longer on set-up than on arithmetic, and keeps no running sum 
 These intrinsics emit LLVM vector instructions, which LLVM lowers for any processor.
 
 An array's dtype picks the width: `SINGLES` lanes of float32, or `DOUBLES` lanes of float64.
-Nothing here checks bounds, so arrays must be padded to a multiple of the width.
+The `short` functions have `SHORT` lanes of either. Nothing here checks bounds, so arrays must be
+padded to a multiple of the width.
 """
 
 import operator
@@ -14,11 +15,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
 
 SINGLES = 64
 DOUBLES = 8
+SHORT = 16
 _FLAGS = ("contract", "nsz")
 _CACHE_LINE = 64
 
@@ -33,15 +36,14 @@ def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
 class _SimdVector(types.Type):
     """numba's type for one SIMD register's worth of numbers."""
 
-    def __init__(self, dtype: Any) -> None:
-        super().__init__(name=f"Lanes[{dtype}]")
-        self.dtype = dtype
+    def __init__(self, dtype: Any, lanes: int = 0) -> None:
+        self.dtype, self.lanes = dtype, lanes or (SINGLES if dtype == types.float32 else DOUBLES)
+        super().__init__(name=f"Lanes[{self.lanes} x {dtype}]")
 
     @property
     def vector(self) -> Any:
-        if self.dtype == types.float32:
-            return ir.VectorType(ir.FloatType(), SINGLES)
-        return ir.VectorType(ir.DoubleType(), DOUBLES)
+        number = ir.FloatType() if self.dtype == types.float32 else ir.DoubleType()
+        return ir.VectorType(number, self.lanes)
 
 
 @register_model(_SimdVector)
@@ -52,11 +54,16 @@ class _SimdVectorModel(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.vector)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind = signature.args[0]
-    data = context.make_array(kind)(context, builder, args[0]).data
+def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
     offset = context.cast(builder, args[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [offset]), _SimdVector(kind.dtype).vector.as_pointer())
+    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+
+
+def _broadcast(builder: Any, number: Any, lanes: int) -> Any:
+    blank, index = ir.Constant(ir.VectorType(number.type, lanes), ir.Undefined), ir.IntType(32)
+    first = builder.insert_element(blank, number, index(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(index, lanes), None))
 
 
 def _is_flat(kind: Any) -> bool:
@@ -68,7 +75,8 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
     """Read array[offset:offset + width]."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
+        vector = signature.return_type.vector
+        return builder.load(_address(context, builder, signature, args, vector), align=4)
 
     return (_SimdVector(array.dtype)(array, offset), emit) if _is_flat(array) else None
 
@@ -78,9 +86,9 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
     """Write array[offset:offset + width]."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        builder.store(args[2], _address(context, builder, signature, args, value.vector), align=4)
 
-    fits = _is_flat(array) and value == _SimdVector(array.dtype)
+    fits = _is_flat(array) and isinstance(value, _SimdVector) and value.dtype == array.dtype
     return (types.void(array, offset, value), emit) if fits else None
 
 
@@ -89,13 +97,70 @@ def spread(typing: Any, number: Any) -> Any:
     """Put a float32 or a float64 in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, index = signature.return_type.vector, ir.IntType(32)
-        blank = ir.Constant(vector, ir.Undefined)
-        first = builder.insert_element(blank, args[0], index(0))
-        zeros = ir.Constant(ir.VectorType(index, vector.count), None)
-        return builder.shuffle_vector(first, blank, zeros)
+        return _broadcast(builder, args[0], signature.return_type.lanes)
 
     return (_SimdVector(number)(number), emit) if number in types.real_domain else None
+
+
+@intrinsic
+def short_load(typing: Any, array: Any, offset: Any) -> Any:
+    """Read array[offset:offset + SHORT]."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = signature.return_type.vector
+        return builder.load(_address(context, builder, signature, args, vector), align=4)
+
+    return (_SimdVector(array.dtype, SHORT)(array, offset), emit) if _is_flat(array) else None
+
+
+@intrinsic
+def short_spread(typing: Any, array: Any, number: Any) -> Any:
+    """Put a number in every lane, in an array's precision."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _broadcast(builder, context.cast(builder, args[1], number, array.dtype), SHORT)
+
+    return _SimdVector(array.dtype, SHORT)(array, number), emit
+
+
+def _masked(builder: Any, verb: str, result: Any, args: list[Any]) -> Any:
+    """Call LLVM's masked load or store, which touches no memory in the lanes that are left out."""
+    vector = args[0].type if verb == "store" else result
+    name = f"llvm.masked.{verb}.v{SHORT}{vector.element.intrinsic_name}.p0"
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(get_or_insert_function(builder.module, kind, name), args)
+
+
+def _first_lanes(builder: Any, count: Any) -> Any:
+    index = ir.IntType(32)
+    places = ir.Constant(ir.VectorType(index, SHORT), [*range(SHORT)])
+    return builder.icmp_signed("<", places, _broadcast(builder, builder.trunc(count, index), SHORT))
+
+
+@intrinsic
+def short_load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
+    """Read `count` numbers, or `SHORT` if that is less. The other lanes are 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = signature.return_type.vector
+        address = _address(context, builder, signature, args, vector)
+        rest = [ir.IntType(32)(4), _first_lanes(builder, args[2]), ir.Constant(vector, None)]
+        return _masked(builder, "load", vector, [address, *rest])
+
+    return _SimdVector(array.dtype, SHORT)(array, offset, types.int64), emit
+
+
+@intrinsic
+def short_store_first(typing: Any, array: Any, offset: Any, count: Any, value: Any) -> Any:
+    """Write the first `count` lanes only."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, value.vector)
+        mask = _first_lanes(builder, args[2])
+        _masked(builder, "store", ir.VoidType(), [args[3], address, ir.IntType(32)(4), mask])
+
+    fits = value == _SimdVector(array.dtype, SHORT)
+    return (types.void(array, offset, types.int64, value), emit) if fits else None
 
 
 @intrinsic

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
+from bluffsolve.analysis.families.auction.public import AuctionPublicMethod
 from bluffsolve.analysis.families.auction.shipped import is_shipped
 from bluffsolve.analysis.families.auction.summary import AuctionSummary, observe
 from bluffsolve.analysis.families.auction.tables import TableMethod
@@ -24,9 +25,14 @@ _DEALS = 200  # that are tried, to find one in which a seat holds a card
 
 
 class AuctionFamily(Family):
-    """Reductions are solved on their trees, and the full table by self-play."""
+    """Reductions are solved on their trees or public trees, and the full table by self-play."""
 
-    methods = (_SELFPLAY, TableMethod(), TreeMethod(lp_by_default=LP_IF_TIGHT))
+    methods = (
+        AuctionPublicMethod(),
+        _SELFPLAY,
+        TableMethod(),
+        TreeMethod(lp_by_default=LP_IF_TIGHT),
+    )
 
     def shortcut(
         self, task: Task, situation: AuctionSituation, plan: Callable[[], Plan]
