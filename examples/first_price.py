@@ -1,7 +1,7 @@
-"""A first-price auction with sealed bids, solved on its public tree: `python examples/first_price.py`.
+"""A sealed first-price auction, solved on its public tree: `python examples/first_price.py`.
 
-Each of two bidders values the lot at a whole number from 0 to 100, and bids at most that. The higher
-bid buys the lot, and a coin settles a tie. In theory each bids half its value.
+Each of two bidders values the lot at a whole number from 0 to 100, and bids at most that. The
+higher bid buys the lot, and a coin settles a tie. In theory each bids half its value.
 """
 
 from typing import NamedTuple

@@ -12,7 +12,7 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.errors import BluffsolveError, SolverError
 from bluffsolve.games.protocol import Game
 from bluffsolve.solver.extensive.size import MAX_HISTORIES, WALK_GRACE_SECONDS, free_memory
-from bluffsolve.solver.public_tree.declared import DeclaredGame, declares_keys
+from bluffsolve.solver.public_tree.declared import DeclaredGame, check_both_keys, declares_keys
 from bluffsolve.solver.public_tree.discovered import FoundGame
 from bluffsolve.solver.public_tree.engine import BYTES_PER_SEQUENCE, PublicAnswer, solve_public
 from bluffsolve.solver.public_tree.positions import PublicGame, too_large
@@ -41,6 +41,7 @@ class PublicMethod(Method):
     names, kind, keeps_checkpoints = (PUBLIC,), KIND, True
 
     def source(self, game: Game) -> PublicGame:
+        check_both_keys(game)
         return DeclaredGame(game) if declares_keys(game) else FoundGame(game)
 
     def policy(self, tree: PublicTree, answer: PublicAnswer) -> PublicPolicy:

@@ -99,11 +99,10 @@ class PublicPolicy(Policy):
         return found[0]
 
     def decide(self, situation: Situation, request: Request, budget: Budget) -> Decision:
-        seat, history = situation.infoset()
-        place, holding = self._find(seat, history)
-        return self.decision(place, holding, history)
+        return self.decision_at(*situation.infoset())
 
-    def decision(self, place: Place, holding: int, history: str) -> Decision:
+    def decision_at(self, seat: int | None, history: str) -> Decision:
+        place, holding = self._find(seat, history)
         game, profile, seat = self.game, self.answer.profile, place.node.mover
         mix = self._mix(place, holding)
         reaches = reaches_at(place, lambda at: at.mixes(profile) + TREMBLE * at.node.legal())
@@ -111,7 +110,7 @@ class PublicPolicy(Policy):
         values = action_values(self.tree, profile, place, reaches)[: len(mix), holding]
         values, probabilities = values / weights.sum(), np.array([*mix.values()])
 
-        by_chance = joint_reach(place, reaches_at(place, lambda at: at.node.legal() * 1.0), holding)
+        by_chance = joint_reach(place, reaches_at(place, lambda at: at.node.ones()), holding)
         beliefs, states, priors = defaultdict[Hashable, float](float), [], []
         for at in map(tuple, np.argwhere(by_chance).tolist()):
             for state, share in place.position.states((*at[:seat], holding, *at[seat + 1 :])):
@@ -137,7 +136,7 @@ class PublicPolicy(Policy):
         )
 
     def _notes(self, place: Place, holding: int, loss: float) -> list[str]:
-        kept = reaches_at(place, lambda at: (at.mixes(self.answer.profile) > NEVER) * 1.0)
+        kept = reaches_at(place, lambda at: np.where(at.mixes(self.answer.profile) > NEVER, 1.0, 0))
         on_path, seat = bool(joint_reach(place, kept, holding).any()), place.node.mover
         deviated, spread = not kept[seat][holding], self.game.payoff_spreads[seat]
         short = loss_notes(loss, spread, self.accuracy.error, on_path=on_path and not deviated)

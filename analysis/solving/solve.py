@@ -44,8 +44,8 @@ def follow(plan: Plan, budget: Budget) -> Solution:
     game, request, start = plan.task.game, plan.task.request, plan.task.start
     if request.checkpoint and not plan.method.keeps_checkpoints:
         raise ParameterError(
-            f"Only a training or the public tree keeps a checkpoint, and {game!r} is solved by {plan.name}. "
-            "Leave it out: Ctrl-C stops with a solution that can be saved."
+            f"Only a training or the public tree keeps a checkpoint, and {game!r} is solved by "
+            f"{plan.name}. Leave it out: Ctrl-C stops with a solution that can be saved."
         )
     spread = request.trainings > 1 or (request.executor and not request.for_one_question)
     if spread and not plan.method.takes_trainings:

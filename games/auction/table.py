@@ -76,6 +76,10 @@ class Table(ABC):
     def outlook(self) -> Hashable:
         """Return all that the rest of the game depends on, but for the face-down cards."""
 
+    @abstractmethod
+    def face_down(self) -> tuple[int, ...]:
+        """During the bids, list the slots of the seats' cards that have not been shown."""
+
     def source_of(self, slot: int) -> int | None:
         return slot % self.rules.sources
 

@@ -37,6 +37,10 @@ class CabernetTable(Table):
         owners = tuple([owner for owner in self.owners if owner != NOBODY])
         return self.round, self.turn, self.offered, money, piles, self.claims, self.active, owners
 
+    def face_down(self) -> tuple[int, ...]:
+        stored = (slot for slot, owner in enumerate(self.owners) if owner != NOBODY)
+        return (*stored, *range(len(self.owners), len(self.backs)))
+
     def source_of(self, slot: int) -> int | None:
         return None if slot < self.loose else slot % self.rules.players
 

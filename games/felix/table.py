@@ -32,18 +32,20 @@ class FelixTable(Table):
         return self.round * rules.sources + source
 
     def outlook(self) -> Hashable:
+        rules = self.rules
         if self.due is Due.NOTHING:
-            totals = tuple(
-                [total - sum(self.money[:1] + self.cats[:1]) for total, _ in self.scores(())]
-            )
-            return totals, tuple(
-                [(cats > other) - (cats < other) for cats in self.cats for other in self.cats]
-            )
-        is_last = self.offered and self.round + 1 == self.rules.length and self.row
-        extra = () if is_last else tuple(sorted(sum(self.seen[self.rules.players :], ())))
+            scores = self.scores(())
+            leads = tuple([total - scores[0][0] for total, _ in scores])
+            return leads, tuple([sorted(self.cats).index(cats) for cats in self.cats])
+        draws_again = self.round + 1 < rules.length or not self.row
+        drawn = sum(self.seen[rules.players :], ()) if draws_again else ()  # from the extra hand
         bidding = self.turn, self.offered, max(self.piles), self.active, self.rewards
-        row = tuple(sorted(self.row)), self.face_up
-        return self.round, self.start, self.money, self.cats, self.bank, bidding, row, extra
+        cards = tuple(sorted(self.row)), self.face_up, tuple(sorted(drawn))
+        return self.round, self.start, self.money, self.cats, self.bank, bidding, cards
+
+    def face_down(self) -> tuple[int, ...]:
+        seats = (s for s in range(self.rules.players) if self.place_of(s) >= len(self.row))
+        return tuple(self.round * self.rules.sources + seat for seat in seats)
 
     def legal_moves(self) -> list[Action]:
         if len(self.active) > 1:

@@ -74,8 +74,12 @@ def log_likelihoods(
     orders: Ints,
     loose: Ints,
     seats: Sequence[int],
+    doubt: float = 1.0,
 ) -> Floats:
-    """Return, by seat, style and deal, how well these explain the moves of some seats."""
+    """Return, by seat, style and deal, how well these explain the moves of some seats.
+
+    `doubt` scales `LOOSE` and `STRAY`.
+    """
     fits = np.zeros((simulator.players, len(styles), len(orders)))
     at_once = max(_ROWS * 16 // (len(view.moves) + 64), 1)  # bounds the memory of a long history
     for first in range(0, len(orders), at_once):
@@ -85,26 +89,28 @@ def log_likelihoods(
             steps = np.flatnonzero(states[:-1, 0, at.TURN] == seat)
             if len(steps):
                 made = states[steps].reshape(-1, states.shape[2]), moves[steps].ravel()
-                chances = _chances(simulator, styles, *made).reshape(len(styles), len(steps), -1)
+                chances = _chances(simulator, styles, *made, doubt)
+                chances = chances.reshape(len(styles), len(steps), -1)
                 fits[seat, :, deals] = np.log(chances).sum(1)
     return fits
 
 
 def _chances(
-    simulator: AuctionSimulator, styles: Sequence[Actor], states: Ints, made: Ints
+    simulator: AuctionSimulator, styles: Sequence[Actor], states: Ints, made: Ints, doubt: float
 ) -> Floats:
     """Return, by style, the chance of the move that was made in each state."""
     turns, moves = simulator.observe(states), simulator.moves(states)
     legal, bidding = turns.prior > 0, states[:, at.BIDDING, None] > 0
     exact = legal & (moves == made[:, None])
     alike = legal & (~bidding | (np.sign(moves) == np.sign(made)[:, None]))
-    shares = (1 - LOOSE - STRAY) * exact + LOOSE * alike / np.maximum(_count(alike), 1)[:, None]
+    loose, stray = doubt * LOOSE, doubt * STRAY
+    shares = (1 - loose - stray) * exact + loose * alike / np.maximum(_count(alike), 1)[:, None]
     chances = np.array([np.einsum("ij,ij->i", style(turns), shares) for style in styles])
     # The deals tell equal cards apart, so each copy has its part of an offer's chance.
     cards = np.arange(simulator.spec[at.CARDS])
     hands = states[np.arange(len(states)), at.HAND + states[:, at.TURN], None]
     copies = _count((hands >> cards & 1) & (simulator.spec[at.KIND + cards] == made[:, None]))
-    return np.asarray((chances + STRAY / _count(legal)) / np.where(bidding[:, 0], 1, copies))
+    return np.asarray((chances + stray / _count(legal)) / np.where(bidding[:, 0], 1, copies))
 
 
 def _count(flags: NDArray[np.generic]) -> Ints:

@@ -1,7 +1,7 @@
 """An auction as a public tree. A position is a table, and a holding is a seat's unseen cards."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from bluffsolve.games.protocol import CHANCE
 from bluffsolve.games.tuples import put, without
 from bluffsolve.solver.public_tree.positions import (
     Branch,
+    H,
     Link,
     Position,
     PublicGame,
@@ -33,7 +34,10 @@ class Holding(NamedTuple):
 
 
 Holdings = tuple[Holding, ...]
+Range = Mapping[Holding, float]
+Parts = dict[int, tuple[Link, Holdings]]  # by seat, or by the card that is shown
 NOTHING = Holding((), ())
+_OFFER = "offer:"
 
 
 class AuctionPosition(Position):
@@ -46,15 +50,11 @@ class AuctionPosition(Position):
 
     @property
     def key(self) -> Hashable:  # type: ignore[override]
-        table, sources = self.table, self.table.rules.sources
-        showing = table.showing if table.offered else None
-        return (
-            table.outlook(),
-            tuple([slot % sources for slot in self.slots]),
-            self.slots.index(showing) if showing in self.slots else showing,
-            self._offers_made() and not table.offered and (self._offers_made(), self.holdings),
-            tuple([_in_play(table.rules, held) for held in self.holdings]),
-        )
+        table, slots, sources = self.table, self.slots, self.table.rules.sources
+        due = table.showing if table.offered else self._offers_made()
+        if table.offered and due in slots:
+            due = -1 - slots.index(due)
+        return table.outlook(), tuple([slot % sources for slot in slots]), due, self.holdings
 
     def _offers_made(self) -> int:
         """Count this round's offers that are face-down."""
@@ -125,7 +125,7 @@ class AuctionPosition(Position):
         ]
         return Step(CHANCE, branches)
 
-    def _branch(self, table: Table, slots: Cards, parts: "Parts", word: str = "") -> Branch:
+    def _branch(self, table: Table, slots: Cards, parts: Parts, word: str = "") -> Branch:
         holdings, links = self.holdings, tuple[Link | None, ...]([None] * len(self.holdings))
         for seat, (link, held) in parts.items():
             holdings, links = put(holdings, seat, held), put(links, seat, link)
@@ -152,12 +152,9 @@ class AuctionPosition(Position):
         return Playing(table, tuple(holding.hand for holding in holdings), tuple(cards), ())
 
 
-Parts = dict[int, tuple[Link, Holdings]]
-
-
 def _split(
-    holdings: Holdings, seen: Callable[[Holding], tuple[Hashable, Holding]]
-) -> dict[Hashable, tuple[Link, Holdings]]:
+    holdings: Holdings, seen: Callable[[Holding], tuple[H, Holding]]
+) -> dict[H, tuple[Link, Holdings]]:
     """Group holdings by what they show. `seen` also gives what each one becomes."""
     flows = defaultdict(list)
     for number, (sign, after) in enumerate(map(seen, holdings)):
@@ -174,21 +171,18 @@ def _shown(holdings: Holdings, place: int) -> Parts:
     return _split(holdings, seen)
 
 
-def _in_play(rules, holdings: Holdings) -> Hashable:
-    return holdings
-
-
 class Dealing(AuctionPosition):
-    """The position before the hands are dealt."""
+    """The position before the hands are dealt. `ranges` has each seat's holdings and chances."""
 
     key = None
 
+    def __init__(self, table: Table, slots: Cards, ranges: Sequence[Range]) -> None:
+        super().__init__(table, slots, ((NOTHING,),) * len(ranges))
+        self._ranges = ranges
+
     def step(self) -> Step:
-        rules = self.table.rules
-        hands = Counter(combinations(rules.deck, rules.dealt))
-        part = link_of((0, Holding(hand, ()), n / hands.total()) for hand, n in hands.items())
-        parts = dict.fromkeys(range(rules.players), part)
-        return Step(CHANCE, [self._branch(self.table, (), parts)])
+        parts = (link_of((0, *pair) for pair in chances.items()) for chances in self._ranges)
+        return Step(CHANCE, [self._branch(self.table, self.slots, dict(enumerate(parts)))])
 
 
 class PublicAuction(PublicGame):
@@ -201,14 +195,16 @@ class PublicAuction(PublicGame):
         self._kinds = {str(name): kind for kind, name in enumerate(names)}
 
     def root(self) -> Position:
-        table = self.game.notation.table_at(0, {})[0]
-        return Dealing(table, (), ((NOTHING,),) * self.game.players)
+        rules, table = self.game.rules, self.game.notation.table_at(0, {})[0]
+        hands = Counter(combinations(rules.deck, rules.dealt))
+        dealt = {Holding(hand, ()): count / hands.total() for hand, count in hands.items()}
+        return Dealing(table, (), [dealt] * rules.players)
 
     def trail(self, seat: int, history: str) -> Trail | None:
         dealt, *words = history.split() or [""]
         try:
-            hand = self._cards(dealt.removeprefix("hand:").split(","))
-            offers = self._cards([word[6:] for word in words if word.startswith("offer:")])
+            hand = [self._kinds[name] for name in dealt.removeprefix("hand:").split(",")]
+            offers = [self._kinds[word[len(_OFFER) :]] for word in words if word.startswith(_OFFER)]
         except KeyError:
             return None
         left = tuple(sorted((Counter(hand) - Counter(offers)).elements()))
@@ -220,7 +216,4 @@ class PublicAuction(PublicGame):
             face_down = tuple(card for round_, card in enumerate(offers) if round_ in own)
             return Holding(left if len(offers) < rounds else (), face_down)
 
-        return Trail(tuple(word for word in words if not word.startswith("offer:")), holding)
-
-    def _cards(self, names: Sequence[str]) -> list[int]:
-        return [self._kinds[name] for name in names]
+        return Trail(tuple(word for word in words if not word.startswith(_OFFER)), holding)

@@ -53,8 +53,13 @@ def replay_state(spec: Ints, start: Ints, state: Playing, later: Sequence[int] =
         for bid, round_, seat in _MOVE.findall(state.views[0])
     ]
     offers = sum(slot % rules.sources < rules.players for slot in range(len(state.cards)))
-    arrays = np.array([orders]), np.zeros((1, 0), np.int64), np.array(moves, np.int64)
-    return np.asarray(_replay(spec, start, *arrays, len(moves) + offers, False)[0][0, 0])
+    return np.asarray(replay_orders(spec, start, np.array([orders]), moves, offers)[0])
+
+
+def replay_orders(spec: Ints, start: Ints, orders: Ints, moves: Sequence[int], offers: int) -> Ints:
+    """Return the state of each deal after some public moves and so many offers."""
+    arrays = orders, np.zeros((len(orders), 0), np.int64), np.array(moves, np.int64)
+    return np.asarray(_replay(spec, start, *arrays, len(moves) + offers, False)[0][0])
 
 
 @kernel(error_model="numpy")

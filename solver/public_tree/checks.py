@@ -1,4 +1,4 @@
-"""Holds a game's `public_key`, `private_key` and `payoff_array` against its states, in sampled games."""
+"""Holds a game's keys and its `payoff_array` against its own states, in sampled games."""
 
 import random
 from collections import Counter, defaultdict
@@ -35,8 +35,18 @@ def holdings_in(game: Game, state: State) -> tuple[Hashable, ...]:
 def check_keys(game: Game, root: Position) -> None:
     """Raise a `RulesError` that names the history at fault. The sample is always the same."""
     checker, rng = _Checker(game), random.Random(0)
+    _check_hashable(game, next(outcomes_of(game, game.new_initial_state(), ())))
     for _ in range(GAMES):
         checker.play(root, rng)
+
+
+def _check_hashable(game: Game, first: Outcome) -> None:
+    keys = game.public_key(first.state), *holdings_in(game, first.state)
+    try:
+        hash(keys)
+    except TypeError:
+        problem = f"the keys are {short_repr(keys)}. Make them hashable: a tuple for a list."
+        raise fault(game, first.moves, problem) from None
 
 
 @dataclass
@@ -102,7 +112,7 @@ class _Checker:
             if sum(kept.size for kept in self._payoffs.values()) > _MAX_KEPT:
                 self._payoffs.clear()
             self._payoffs[position.key] = position.payoffs()
-        paid = self._payoffs[position.key][(..., *held)] / position.chances()[held]
+        paid = self._payoffs[position.key].T[held[::-1]] / position.chances()[held]
         returns = [*at.state.returns()]
         if len(returns) != len(paid) or not np.allclose(
             paid, returns, 1e-9, 1e-9 * span(self.game)
@@ -130,6 +140,7 @@ class _Checker:
     def _check_sight(self, seat: int, by_action: Sequence[Sequence[Outcome]]) -> None:
         """Check that the keys tell a seat as much about a step as its strings do."""
         game, keys_of = self.game, dict[str, tuple[Hashable, Moves]]()
+        keys: Hashable
         unseen = defaultdict[str, Counter[Hashable]](Counter)  # by string: what may have happened
         for action, outcomes in enumerate(by_action):
             for state, chance, moves in outcomes:
@@ -147,8 +158,8 @@ class _Checker:
                 raise fault(
                     game,
                     moves,
-                    f"seat {seat} can tell this from {list(keys_of[first_string][1])}, and the keys "
-                    "cannot. Put what it has seen in its private_key, or in public_key.",
+                    f"seat {seat} can tell this from {list(keys_of[first_string][1])}, and the "
+                    "keys cannot. Put what it has seen in its private_key, or in public_key.",
                 )
 
 

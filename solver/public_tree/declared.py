@@ -7,12 +7,12 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bluffsolve.games.errors import short_repr
+from bluffsolve.games.errors import RulesError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
 from bluffsolve.solver.public_tree.checks import check_keys, holdings_in, public_sign
 from bluffsolve.solver.public_tree.from_states import (
@@ -28,6 +28,7 @@ from bluffsolve.solver.public_tree.positions import Branch, Link, Position, Step
 from bluffsolve.solver.runtime.arrays import Floats
 
 MAX_TRIED = 2_000  # combinations of holdings, up to which a move is tried in each of them
+_KEYS = ("public_key", "private_key")
 Held = tuple[int, ...]
 Flow = tuple[int, Hashable]  # the source of a link's entry, and the holding that it leads to
 
@@ -41,10 +42,16 @@ class Example(NamedTuple):
 
 def declares_keys(game: Game) -> bool:
     kind = type(game)
-    return all(
-        callable(own := getattr(kind, name)) and own is not getattr(Game, name)
-        for name in ("public_key", "private_key")
-    )
+    return all(_has_own(kind, name) for name in _KEYS)
+
+
+def _has_own(kind: type[Game], name: str) -> bool:
+    return callable(own := getattr(kind, name)) and own is not getattr(Game, name)
+
+
+def check_both_keys(game: Game) -> None:
+    if sum(_has_own(type(game), name) for name in _KEYS) == 1:
+        raise RulesError(f"Give {game.name} both public_key and private_key, or neither.")
 
 
 class DeclaredPosition(Position):
@@ -85,7 +92,7 @@ class DeclaredPosition(Position):
                 if len(returns := state.returns()) != game.players:
                     problem = f"{len(returns)} payoffs for {game.players} players. Give one a seat."
                     raise fault(game, moves, problem)
-                paid[(..., *held)] = returns
+                paid.T[held[::-1]] = returns
         elif (paid := np.asarray(given, dtype=np.float64)).shape != shape:
             raise fault(
                 game,
@@ -214,7 +221,8 @@ class DeclaredPosition(Position):
                 merged = merged.take(firsts[-1], seat) / _along(weights[firsts[-1]], seat, axes)
         if merged is not chances:
             spread = merged[np.ix_(*(link.targets for link in links))]
-            spread *= reduce(np.multiply.outer, [link.weights for link in links], 1.0)
+            for seat, link in enumerate(links):
+                spread *= _along(np.array(link.weights), seat, axes)
             if (misses := np.abs(spread - chances)).max() > 1e-9 * chances.max():
                 raise fault(
                     self.game,

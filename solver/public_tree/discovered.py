@@ -38,6 +38,13 @@ class Worlds(NamedTuple):
     moves: list[Moves]
     sources: list[list[int]]  # by seat and history: the holding, or the sequence, before the step
 
+    def extend(self, more: "Worlds") -> None:
+        self.states.extend(more.states)
+        self.chances.extend(more.chances)
+        self.moves.extend(more.moves)
+        for own, added in zip(self.sources, more.sources, strict=True):
+            own.extend(added)
+
     def take(self, places: Sequence[int]) -> "Worlds":
         states, chances, moves, sources = self
         return Worlds(
@@ -115,7 +122,7 @@ class FoundPosition(Position):
                     game,
                     moves,
                     f"the actions are {short_repr([*legal])}, but {short_repr([*actions[own]])} "
-                    "elsewhere in the infoset. An infoset must offer the same at all its histories.",
+                    "elsewhere in the infoset. Give the same at all its histories.",
                 )
         self._source.note_infosets(mover, self.holdings[mover])
         return actions
@@ -136,8 +143,7 @@ class FoundPosition(Position):
                     (place, self._branch(ended, [[""] * len(ended.states)] * len(seats)))
                 )
                 part = part.take([at for at, mover in enumerate(movers) if mover != TERMINAL])
-            for column, more in zip((*going[:3], *going[3]), (*part[:3], *part[3]), strict=True):
-                column += more  # type: ignore[arg-type]
+            going.extend(part)
             places += [place] * len(part.states)
         strings = [[state.information_state_string(s) for state in going.states] for s in seats]
         for group in _connected(strings):

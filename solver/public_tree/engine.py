@@ -9,12 +9,12 @@ import numpy as np
 from bluffsolve.solver.extensive.best_response import ROUNDING, Certificate
 from bluffsolve.solver.extensive.cfr import Variant
 from bluffsolve.solver.extensive.off_path import NEVER
-from bluffsolve.solver.public_tree.best_response import certify, reply_after_deviations
-from bluffsolve.solver.public_tree.cfr import AVERAGE, PublicCfr, blank_memory
+from bluffsolve.solver.public_tree.best_response import Mapper, certify, reply_after_deviations
+from bluffsolve.solver.public_tree.cfr import AVERAGE, MIN_SHARED, PublicCfr, blank_memory
 from bluffsolve.solver.public_tree.tree import PublicTree
 from bluffsolve.solver.public_tree.walk import Reals
 from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.workers import Workers, working
+from bluffsolve.solver.runtime.workers import working
 
 STAGE = "public tree"
 # DCFR with a third of the prediction. A larger gamma would overflow float32 in a long run.
@@ -50,6 +50,7 @@ def solve_public(
     best, last, best_at = start, learner.iterations + budget.max_iterations, learner.iterations
     aim, wanted = max(budget.tol, ROUNDING * tree.program.scale), max(learner.iterations // 10, 8)
     with budget.interruptible(), working(budget, STAGE) as workers:
+        each = workers.map if tree.sequences >= MIN_SHARED else map
         while True:
             target = min(learner.iterations + wanted, last)
             while learner.iterations < target and not (budget.spent and learner.iterations):
@@ -57,7 +58,7 @@ def solve_public(
                 budget.report(STAGE)
                 if best:
                     look(replace(best, memory=learner.memory, iterations=learner.iterations))
-            gap = (found := certify(tree, learner.memory[AVERAGE], workers.map)).nash_conv
+            gap = (found := certify(tree, learner.memory[AVERAGE], each)).nash_conv
             if best is None or gap < best.certificate.nash_conv:
                 profile, best_at = learner.memory[AVERAGE].copy(), learner.iterations
                 best = PublicAnswer(profile=profile, certificate=found, memory=memory, iterations=0)
@@ -73,16 +74,16 @@ def solve_public(
             wanted = max(int(learner.iterations * growth), 8)
         best = replace(best, memory=learner.memory, iterations=learner.iterations)
         before = start.certificate.nash_conv if start else math.inf
-        return _refined(tree, best, min(budget.tol, before), workers)
+        return _refined(tree, best, min(budget.tol, before), each)
 
 
-def _refined(tree: PublicTree, answer: PublicAnswer, tol: float, workers: Workers) -> PublicAnswer:
+def _refined(tree: PublicTree, answer: PublicAnswer, tol: float, each: Mapper) -> PublicAnswer:
     """Play well after one's own off-path moves, where the average keeps CFR's first guesses."""
     gap = answer.certificate.nash_conv
     for never in (NEVER, NEVER**2):
         profile = answer.profile.copy()
         reply_after_deviations(tree, profile, never)
-        if (found := certify(tree, profile, workers.map)).nash_conv <= max(gap, (gap + tol) / 2):
+        if (found := certify(tree, profile, each)).nash_conv <= max(gap, (gap + tol) / 2):
             return replace(answer, profile=profile, certificate=found)
         del profile
     return answer

@@ -46,8 +46,8 @@ def outcomes_of(game: Game, state: State, moves: Moves) -> Iterator[Outcome]:
         outcomes = state.chance_outcomes()
         shares = [share for _, share in outcomes]
         if not (abs(math.fsum(shares) - 1) <= CHANCE_SLACK and min(shares) >= 0):
-            problem = f"the chance probabilities {short_repr(shares)} must be at least 0, and add up to 1."
-            raise fault(game, moves, problem)
+            rule = "must be non-negative and add up to 1"
+            raise fault(game, moves, f"the chance probabilities {short_repr(shares)} {rule}.")
         waiting += [
             Outcome(state.child(move), chance * share, (*moves, move))
             for move, share in reversed(outcomes)
@@ -73,7 +73,7 @@ def check_joint(game: Game, sizes: Sequence[int]) -> None:
 
 
 def step_of(mover: int, branches: Sequence[Branch], actions: Sequence[Sequence[Action]]) -> Step:
-    """Make a step from branches whose mover's links start from sequences. It is open if it can be."""
+    """Make a step, open if it can be, from branches whose mover's links start from sequences."""
     size, opened = len(actions), []
     if set(map(len, actions)) != {len(branches)}:
         return Step(mover, branches, actions)

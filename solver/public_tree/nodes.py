@@ -92,6 +92,10 @@ class Node:
         """Mark the mover's legal moves, by action and holding."""
         return np.arange(self.actions)[:, None] < np.array(self.counts)
 
+    def ones(self) -> Floats:
+        """Return mixes that give each legal move the weight 1."""
+        return self.legal().astype(np.float64)
+
     def size_before(self, seat: int) -> int:
         """Return how many sources a seat's links have."""
         return self.sizes[seat] * (self.actions if seat == self.mover and not self.is_open else 1)

@@ -129,7 +129,7 @@ def action_values(
     node, seat = place.node, place.node.mover
     values = np.zeros((node.actions, node.sizes[seat]))
     for branch, (child, links) in enumerate(node.edges):
-        after = place.reaches_after(branch, reaches, node.legal() * 1.0)
+        after = place.reaches_after(branch, reaches, node.ones())
         if child.values is None:
             best, _ = respond(
                 tree, profile, child, place.first + node.start_of(branch), after, seat

@@ -7,7 +7,7 @@ it alone knows. Arrays over the holdings of all seats have an axis for each seat
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from bluffsolve.games.errors import TooLargeError
 from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.solver.runtime.arrays import Floats
 
+H = TypeVar("H", bound=Hashable)
 MAX_STEPS = 400  # in one history
 
 
@@ -36,13 +37,13 @@ class Link(NamedTuple):
 
     def pull(self, values: Floats, size: int, axis: int = 0) -> Floats:
         """Carry values back along an axis, to `size` holdings."""
-        after = values.swapaxes(axis, -1)[..., self.targets] * self.weights
-        before = np.zeros((*after.shape[:-1], size))
-        np.add.at(before, (..., [*self.sources]), after)
-        return before.swapaxes(axis, -1)
+        after = (values.swapaxes(axis, 0).T[..., self.targets] * self.weights).T
+        before = np.zeros((size, *after.shape[1:]))
+        np.add.at(before, [*self.sources], after)
+        return before.swapaxes(axis, 0)
 
 
-def link_of(flows: Iterable[tuple[int, Hashable, float]]) -> tuple[Link, tuple[Hashable, ...]]:
+def link_of(flows: Iterable[tuple[int, H, float]]) -> tuple[Link, tuple[H, ...]]:
     """Number the holdings that some sources lead to. Return the link, and those holdings."""
     sources, holdings, weights = zip(*flows, strict=True)
     numbers = {holding: number for number, holding in enumerate(dict.fromkeys(holdings))}

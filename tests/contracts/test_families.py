@@ -54,6 +54,8 @@ KINDS = {
     "poker induction": ("dream_poker", POKER, "auto", {"bluffing"}),
     "poker tree": ("dream_poker", POKER, "lp", {"bluffing"}),
     "felix tree": ("felix", {"preset": "tiny", "rounds": 1}, "auto", set()),
+    "public tree": ("cabernet", {"rounds": 1, "players": 2}, "auto", NO_TABLE),
+    "small public tree": ("openspiel:liars_dice(dice_sides=3)", {}, "public", {"bluffing"}),
     "three players": ("openspiel:kuhn_poker(players=3)", {}, "mccfr", {"exploit", "bluffing"}),
     "learned": ("openspiel:liars_dice(numdice=2)", {}, "selfplay", NO_TABLE | {"adaptive", "lock"}),
     "learned on a tree": ("openspiel:kuhn_poker", {}, "selfplay", {"bluffing"}),

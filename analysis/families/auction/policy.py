@@ -9,7 +9,9 @@ import numpy as np
 from bluffsolve.analysis.accuracy import Chance
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.families.auction.claims import sampled_decision
+from bluffsolve.analysis.families.auction.last_round import LastRound
 from bluffsolve.analysis.families.auction.reply import Replier
+from bluffsolve.analysis.families.auction.shipped import is_shipped
 from bluffsolve.analysis.learning.policy import DEALS, LearnedPolicy, sampled
 from bluffsolve.analysis.policy import Locked
 from bluffsolve.analysis.request import Request
@@ -61,8 +63,18 @@ class AuctionPolicy(LearnedPolicy):
         if self._style_fits is not None:
             return None
         view = self.game.parse({"history": history, "seat": seat}).view
+        if solved := self._solved_at(view):
+            return dict(zip(solved.actions, solved.probabilities.tolist(), strict=True))
         [mix] = self._mixes_at(view, [self.agent().actor])
         return dict(zip(view.legal_actions(), mix.tolist(), strict=True))
+
+    @cached_property
+    def _last_round(self) -> LastRound | None:
+        is_real = self.game.players == 2 and is_shipped(self.game)
+        return LastRound(self._simulator, self.agent().actor) if is_real else None
+
+    def _solved_at(self, view: View) -> Decision | None:
+        return self._last_round.decide(view) if self._last_round else None
 
     def _mixes_at(self, view: View, actors: Sequence[Actor]) -> list[Floats]:
         """Return some actors' mixes by legal action. They depend on no seed."""
@@ -74,10 +86,24 @@ class AuctionPolicy(LearnedPolicy):
         return [mix / mix.sum() for mix in mixes]
 
     def decide(self, situation: AuctionSituation, request: Request, budget: Budget) -> Decision:
-        view, simulator, lots = situation.view, self._simulator, dict[int, Ints]()
+        adapts = situation.adapt or self._style_fits is not None
+        found = None if adapts else self._solved_at(situation.view)
+        if found:
+            found = found._replace(accuracy=found.accuracy.with_gain_of(self.exploited))
+        else:
+            found = self._by_playouts(situation.view, adapts, request, budget)
+        if self.game.rules.payoff != "win":
+            return found
+        seats = self.game.players
+        share = win_share(float(found.probabilities @ found.values), seats)
+        margin = found.accuracy.error * (seats - 1) / seats
+        return found._replace(win_chance=Chance.around(share, margin))
+
+    def _by_playouts(self, view: View, adapts: bool, request: Request, budget: Budget) -> Decision:
+        simulator, lots = self._simulator, dict[int, Ints]()
         moves = np.array(layout.encode_moves(view.table, view.legal_actions()))
         actors, prior, particles = [self.agent().actor], np.ones(1), _PARTICLES
-        if adapts := situation.adapt or self._style_fits is not None:
+        if adapts:
             actors, prior, particles = self._population.actors, self._prior(), _PARTICLES_BY_STYLE
         beliefs = Beliefs(simulator, view, actors, prior, particles, request.seed)
 
@@ -98,13 +124,7 @@ class AuctionPolicy(LearnedPolicy):
         found = sampled_decision(self.game, view, values, worths, basis, margin_of(values))
         mix, *by_peers = self._mixes_at(view, [actors[0], *map(actor_of, self.agent().peers)])
         found = found._replace(probabilities=mix, notes=self.notes)
-        found = self._adapt(found, beliefs) if adapts else self.annotated(found, by_peers)
-        if self.game.rules.payoff != "win":
-            return found
-        seats = self.game.players
-        share = win_share(float(found.probabilities @ found.values), seats)
-        margin = found.accuracy.error * (seats - 1) / seats
-        return found._replace(win_chance=Chance.around(share, margin))
+        return self._adapt(found, beliefs) if adapts else self.annotated(found, by_peers)
 
     def _playouts(self, adapts: bool) -> str:
         rest = ", whose critic values the later rounds" if self.agent().training else ""

@@ -1,4 +1,4 @@
-"""The public tree for the auctions: when `auto` takes it, and the questions that it cannot answer."""
+"""The public tree for the auctions: when `auto` takes it, and what it leaves to a network."""
 
 import math
 from collections.abc import Sequence
@@ -18,14 +18,14 @@ from bluffsolve.games.errors import TooLargeError
 from bluffsolve.solver.auction.positions import PublicAuction
 from bluffsolve.solver.extensive.size import MAX_HISTORIES
 from bluffsolve.solver.public_tree.engine import PublicAnswer
-from bluffsolve.solver.public_tree.positions import PublicGame
+from bluffsolve.solver.public_tree.positions import PublicGame, too_large
 from bluffsolve.solver.public_tree.tree import Limits, PublicTree
 from bluffsolve.solver.runtime.budget import Budget
 
 # What `auto` takes on for each second that is allowed. One round for two seats has few positions.
 HISTORIES_A_SECOND, ONE_ROUND_HISTORIES_A_SECOND = 5e6, 2e9
 POSITIONS_A_SECOND, SEQUENCES_A_SECOND = 6_000, 500_000
-_SECONDS_FOR_A_TOL = 600.0
+_SECONDS_FOR_A_TOL, _HOPELESS = 600.0, 1e13
 _TRAINING = Request(max_iterations=200)
 
 
@@ -68,7 +68,7 @@ class AuctionPublicMethod(PublicMethod):
     def wins(self, task: Task) -> bool:
         game = task.game
         assert isinstance(game, Auction)
-        if not _has_our_states(game) or game.rules.length > 4:
+        if not _has_our_states(game):
             return False
         is_short = game.players == 2 and game.rules.length == 1
         pace = ONE_ROUND_HISTORIES_A_SECOND if is_short else HISTORIES_A_SECOND
@@ -76,6 +76,8 @@ class AuctionPublicMethod(PublicMethod):
         return least < task.size.histories <= pace * _seconds_allowed(task.request)
 
     def limits(self, task: Task) -> Limits:
+        if task.size.histories >= _HOPELESS:
+            raise too_large(task.game, str(task.size))
         if task.request.method != AUTO:
             return Limits()
         seconds = _seconds_allowed(task.request)
