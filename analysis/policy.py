@@ -58,6 +58,7 @@ class Policy(ABC):
     blueprint: Player | None = None  # plays with no search, quickly enough for many games
     has_tree = False  # whether `subgame` is the very tree that was solved
     has_rounds = False  # whether `round_subgame` splits the whole game into small trees
+    has_parts = False  # whether it has `subgame_at`
     can_reply = can_adapt = False  # whether it has `reply`, and `adapted`
     exploited = Accuracy()  # holds what a learned exploiter has gained from it
 
@@ -96,6 +97,10 @@ class Policy(ABC):
     def tabulated(self) -> TreeProfile:
         """Ask about every infoset of the whole game."""
         return profile_of(self.game, lambda seat, key: self.decide_at(seat, key).probabilities)
+
+    def subgame_at(self, situation: Situation) -> TreeProfile:
+        """With `has_parts`: return the rest of the game, from what is public in a situation."""
+        raise NotImplementedError
 
     def round_subgame(self, history: str, request: Request) -> TreeProfile:
         """With `has_rounds`: return the round of a decision. Its leaves pay what follows it."""

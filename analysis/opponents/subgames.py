@@ -100,6 +100,8 @@ class Subgame:
 def subgame_of(solution: Solution, at: At = None) -> Subgame:
     """Return the whole game or its opening, or the part of the game that a situation picks."""
     check_solution(solution)
+    if isinstance(at, Mapping) and solution.policy.has_parts:
+        return Subgame(solution, solution.policy.subgame_at(solution.game.parse(at)))
     if isinstance(at, Mapping):
         return Subgame(solution, solution.family.subgame_at(solution, at))
     if at is not None:
@@ -109,6 +111,8 @@ def subgame_of(solution: Solution, at: At = None) -> Subgame:
     fix = "Solve a reduction with the method 'dcfr' or 'lp'"
     if solution.policy.has_rounds:
         fix = "Pick one round with at={...}"
+    elif solution.policy.has_parts:
+        fix = "Pick a position with at={...}"
     raise TooLargeError(
         f"This needs a tree, and the solution of {solution.game!r} has none. {fix}."
     )

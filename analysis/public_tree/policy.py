@@ -1,9 +1,8 @@
 """Reads decisions off a profile of a public tree."""
 
 import random
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,16 +13,17 @@ from bluffsolve.analysis.advice import OWN_DEVIATION, Decision
 from bluffsolve.analysis.io.archive import Arrays
 from bluffsolve.analysis.playouts import draw, infoset_of
 from bluffsolve.analysis.policy import Locked, Policy, TreeProfile
+from bluffsolve.analysis.public_tree.parts import Part, profile_on, ways_to
 from bluffsolve.analysis.public_tree.reply import reply_by_playouts
 from bluffsolve.analysis.public_tree.storage import dump_answer
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.tree.decisions import FITTED, OFF_PATH, ev_loss, loss_notes
-from bluffsolve.games.errors import SituationError, short_repr
+from bluffsolve.games.errors import SituationError, TooLargeError, short_repr
 from bluffsolve.games.protocol import Action, Situation, State, span
+from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.off_path import NEVER
-from bluffsolve.solver.extensive.size import MAX_HISTORIES, measure
-from bluffsolve.solver.extensive.tree import Tree, compile_game
-from bluffsolve.solver.extensive.walk import branches
+from bluffsolve.solver.extensive.size import measure
+from bluffsolve.solver.extensive.tree import compile_game
 from bluffsolve.solver.public_tree.best_response import TREMBLE
 from bluffsolve.solver.public_tree.engine import PublicAnswer
 from bluffsolve.solver.public_tree.places import (
@@ -36,13 +36,15 @@ from bluffsolve.solver.public_tree.places import (
 from bluffsolve.solver.public_tree.tree import PublicTree
 from bluffsolve.solver.runtime.budget import Budget
 
+MAX_TABULATED = 2_000_000  # histories
 _REMEMBERED = 20_000
+_BELIEFS = "Assumed: each seat has come to this position as the solution does."
 
 
 class PublicPolicy(Policy):
     """A probability for every action of every holding at every public node."""
 
-    can_reply = True
+    can_reply = has_parts = True
 
     def __init__(self, tree: PublicTree, answer: PublicAnswer) -> None:
         self.game, self.tree, self.answer = tree.source.game, tree, answer
@@ -70,10 +72,18 @@ class PublicPolicy(Policy):
 
     def mix_along(self, states: Sequence[State]) -> dict[Action, float]:
         """Return the mix at a decision, given the states that lead to it. That needs no search."""
-        trail = self.tree.source.trail_along(states)
-        if found := trail and self._places.find(states[-1].current_player(), trail):
+        if found := self._find_along(states):
             return self._mix(*found)
-        return dict.fromkeys(legal := states[-1].legal_actions(), 1 / len(legal))  # by no chance
+        return dict.fromkeys(
+            legal := states[-1].legal_actions(), 1 / len(legal)
+        )  # chance never leads here
+
+    def _find_along(self, states: Sequence[State]) -> tuple[Place, int] | None:
+        trail = self.tree.source.trail_along(states)
+        return self._places.find(states[-1].current_player(), trail) if trail else None
+
+    def _place_along(self, states: Sequence[State]) -> Place | None:
+        return found[0] if (found := self._find_along(states)) else None
 
     def _mix(self, place: Place, holding: int) -> dict[Action, float]:
         assert place.step
@@ -150,27 +160,21 @@ class PublicPolicy(Policy):
         return reply_by_playouts(self.game, found, self.mix_along, locked, request.seed, budget)
 
     def subgame(self) -> TreeProfile | None:
-        return self.tabulated() if measure(self.game).histories <= MAX_HISTORIES else None
+        return self.tabulated() if measure(self.game).histories <= MAX_TABULATED else None
 
     def tabulated(self) -> TreeProfile:
         tree = compile_game(self.game)
-        profile = np.ones(tree.form.sequences)
-        for infoset, states in _first_ways(tree):
-            first, stop = tree.form.starts[infoset : infoset + 2]
-            profile[first:stop] = [*self.mix_along(states).values()]
-        return TreeProfile(tree, profile)
+        return TreeProfile(tree, profile_on(tree, self.mix_along))
 
-
-def _first_ways(tree: Tree) -> Iterator[tuple[int, list[State]]]:
-    """Yield each infoset, with the states from the start to its first history."""
-    codes, firsts = np.unique(tree.codes, return_index=True)
-    histories, states = [0], [tree.game.new_initial_state()]
-    for target in np.sort(firsts[codes >= 0]).tolist():
-        while tree.ends[histories[-1]] <= target:
-            histories.pop(), states.pop()
-        while histories[-1] != target:
-            children = tree.children(histories[-1])
-            branch = bisect_right(children, target) - 1
-            states.append(states[-1].child(branches(states[-1])[branch]))
-            histories.append(children[branch])
-        yield int(tree.codes[target]), states
+    def subgame_at(self, situation: Situation) -> TreeProfile:
+        place, _ = self._find(*situation.infoset())
+        part = Part(self.game, [*ways_to(self.game, place, self._place_along, self.mix_along)])
+        if (size := measure(part)).histories > MAX_TABULATED:
+            raise TooLargeError(
+                f"{part!r} is too large: it has {size}, and the limit is {MAX_TABULATED:,}. "
+                + part.how_to_shrink()
+            )
+        tree = compile_game(part, size=size)
+        profile = profile_on(tree, lambda way: self.mix_along(part.whole_way(way)))
+        accuracy = Accuracy(nash_conv=certify(tree.form, profile).nash_conv)
+        return TreeProfile(tree, profile, accuracy, _BELIEFS)

@@ -191,8 +191,8 @@ class PublicAuction(PublicGame):
     game: Auction
 
     def __init__(self, game: Auction) -> None:
-        self.game, names = game, game.rules.names
-        self._kinds = {str(name): kind for kind, name in enumerate(names)}
+        super().__init__(game)
+        self._kinds = {str(name): kind for kind, name in enumerate(game.rules.names)}
 
     def root(self) -> Position:
         rules, table = self.game.rules, self.game.notation.table_at(0, {})[0]

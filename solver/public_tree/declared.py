@@ -14,17 +14,17 @@ import numpy as np
 
 from bluffsolve.games.errors import RulesError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
+from bluffsolve.solver.learning.histories import find_histories
 from bluffsolve.solver.public_tree.checks import check_keys, holdings_in, public_sign
 from bluffsolve.solver.public_tree.from_states import (
     Moves,
-    StateGame,
     check_joint,
     checked_actions,
     fault,
     outcomes_of,
     step_of,
 )
-from bluffsolve.solver.public_tree.positions import Branch, Link, Position, Step, Trail
+from bluffsolve.solver.public_tree.positions import Branch, Link, Position, PublicGame, Step, Trail
 from bluffsolve.solver.runtime.arrays import Floats
 
 MAX_TRIED = 2_000  # combinations of holdings, up to which a move is tried in each of them
@@ -266,7 +266,7 @@ def _other_actions(state: State, expected: Sequence[Action]) -> str:
     )
 
 
-class DeclaredGame(StateGame):
+class DeclaredGame(PublicGame):
     """A game with `public_key` and `private_key`."""
 
     def root(self) -> DeclaredPosition:
@@ -284,11 +284,15 @@ class DeclaredGame(StateGame):
         check_keys(self.game, self.root())
         yield
 
-    def sign(self, state: State, seat: int) -> Hashable:
-        return public_sign(self.game, state)
+    def trail(self, seat: int, history: str) -> Trail | None:
+        """Only the game can read its strings, so its states are searched for this one."""
+        found = find_histories(self.game, seat, history, np.random.default_rng(0), one_will_do=True)
+        return self.trail_along([*found[0].before, found[0].state]) if found else None
 
-    def trail_of(self, signs: Sequence[Hashable], state: State, seat: int) -> Trail:
-        return Trail(tuple(signs), lambda _: self.game.private_key(state, seat))
+    def trail_along(self, states: Sequence[State]) -> Trail:
+        game, last = self.game, states[-1]
+        signs = (public_sign(game, s) for s in states[1:] if s.current_player() != CHANCE)
+        return Trail(tuple(signs), lambda _: game.private_key(last, last.current_player()))
 
     def hidden(self, state: State, seat: int) -> Hashable:
         """By default it is the others' holdings, since one state stands for several histories."""

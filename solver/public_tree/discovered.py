@@ -4,7 +4,6 @@ Two histories lie in one position if some seat cannot tell them apart. Every his
 nothing is assumed, but only those of the positions on one path are held in memory.
 """
 
-from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,14 +16,22 @@ from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
 from bluffsolve.solver.public_tree.from_states import (
     MAX_OUTCOMES,
     Moves,
-    StateGame,
     check_joint,
     checked_actions,
     fault,
     outcomes_of,
     step_of,
 )
-from bluffsolve.solver.public_tree.positions import Branch, Link, Position, Step, Trail, too_large
+from bluffsolve.solver.public_tree.infoset_index import InfosetIndex
+from bluffsolve.solver.public_tree.positions import (
+    Branch,
+    Link,
+    Position,
+    PublicGame,
+    Step,
+    Trail,
+    too_large,
+)
 from bluffsolve.solver.runtime.arrays import Floats
 
 Holding = tuple[int, str]  # the source of its link's entry, and the seat's string
@@ -59,6 +66,7 @@ class FoundPosition(Position):
     """A position with all its histories."""
 
     holdings: list[list[Holding]]
+    way_in = (-1, 0)  # its parent's number in the index, and that parent's branch
 
     def __init__(self, source: "FoundGame", worlds: Worlds, strings: list[list[str]]) -> None:
         self._source, self.worlds, self.holdings, self._held = source, worlds, [], []
@@ -124,7 +132,6 @@ class FoundPosition(Position):
                     f"the actions are {short_repr([*legal])}, but {short_repr([*actions[own]])} "
                     "elsewhere in the infoset. Give the same at all its histories.",
                 )
-        self._source.note_infosets(mover, self.holdings[mover])
         return actions
 
     def _branches(self, parts: list[Worlds]) -> list[Branch]:
@@ -152,7 +159,17 @@ class FoundPosition(Position):
                 raise self._source.unfit("not every seat can tell whose turn it is")
             branch = self._branch(worlds, [[own[at] for at in group] for own in strings])
             branches.append((places[group[0]], branch))
-        return [branch for _, branch in sorted(branches, key=lambda pair: pair[0])]
+        return self._numbered([branch for _, branch in sorted(branches, key=lambda pair: pair[0])])
+
+    def _numbered(self, branches: list[Branch]) -> list[Branch]:
+        """Enter this position in the index. A branch's sign is its number."""
+        mover = self.worlds.states[0].current_player()
+        strings = [] if mover == CHANCE else [string for _, string in self.holdings[mover]]
+        own = self._source.index.add(*self.way_in, mover, strings)
+        for number, (position, *_) in enumerate(branches):
+            assert isinstance(position, FoundPosition)
+            position.way_in = own, number
+        return [branch._replace(signs=(number,)) for number, branch in enumerate(branches)]
 
     def _past_chance(self, part: Worlds) -> Worlds:
         game, found = self._source.game, []
@@ -170,8 +187,7 @@ class FoundPosition(Position):
             Link(tuple([source for source, _ in own]), tuple(range(len(own))), (1.0,) * len(own))
             for own in position.holdings
         ]
-        signs = {(seat, string) for seat, own in enumerate(position.holdings) for _, string in own}
-        return Branch(position, links, signs if worlds.states[0].current_player() >= 0 else (None,))
+        return Branch(position, links)
 
 
 def _connected(strings: list[list[str]]) -> list[list[int]]:
@@ -194,12 +210,12 @@ def _connected(strings: list[list[str]]) -> list[list[int]]:
     return [*groups.values()]
 
 
-class FoundGame(StateGame):
-    """Any game in which all seats know whose turn it is."""
+class FoundGame(PublicGame):
+    """Any game in which all seats know whose turn it is. It has trails once it has been read."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self._infosets: array[int] | None = None  # their hashes, while the game is read
+        self.index = InfosetIndex()
 
     def root(self) -> FoundPosition:
         state, seats = self.game.new_initial_state(), range(self.game.players)
@@ -207,21 +223,12 @@ class FoundGame(StateGame):
         strings = [[state.information_state_string(seat) if acts else ""] for seat in seats]
         return FoundPosition(self, Worlds([state], [1.0], [()], [[0] for _ in seats]), strings)
 
-    def note_infosets(self, seat: int, holdings: Sequence[Holding]) -> None:
-        if self._infosets is not None:
-            self._infosets.extend([hash((seat, string)) for _, string in holdings])
-
     @contextmanager
     def reading(self) -> Iterator[None]:
-        self._infosets = infosets = array("q")
-        try:
-            yield
-        finally:
-            self._infosets = None
-        if len(np.unique(infosets)) < len(infosets):
-            raise self.unfit(
-                "a seat cannot always tell how many moves were made, or it forgets some"
-            )
+        self.index = InfosetIndex()
+        yield
+        if not self.index.close():
+            raise self.unfit("a seat cannot always tell how many moves were made, or forgets some")
 
     def unfit(self, reason: str) -> SolverError:
         return SolverError(
@@ -229,14 +236,9 @@ class FoundGame(StateGame):
             "or 'selfplay' if the game is too large for that."
         )
 
-    def sign(self, state: State, seat: int) -> Hashable:
-        return seat, state.information_state_string(seat)
-
-    def trail_of(self, signs: Sequence[Hashable], state: State, seat: int) -> Trail:
-        string = state.information_state_string(seat)
-
+    def trail(self, seat: int, history: str) -> Trail | None:
         def holding(position: Position) -> Hashable:
             assert isinstance(position, FoundPosition)
-            return next((own for own in position.holdings[seat] if own[1] == string), None)
+            return next((own for own in position.holdings[seat] if own[1] == history), None)
 
-        return Trail(tuple(signs), holding)
+        return None if (path := self.index.path(seat, history)) is None else Trail(path, holding)

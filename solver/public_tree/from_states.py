@@ -4,17 +4,13 @@ One step is a seat's move with all the moves of chance after it.
 """
 
 import math
-from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from bluffsolve.games.errors import RulesError, short_repr
 from bluffsolve.games.protocol import CHANCE, Action, Game, State
 from bluffsolve.solver.extensive.walk import CHANCE_SLACK
-from bluffsolve.solver.learning.histories import find_histories
-from bluffsolve.solver.public_tree.positions import Branch, PublicGame, Step, Trail, too_large
+from bluffsolve.solver.public_tree.positions import Branch, Step, too_large
 
 MAX_OUTCOMES = 2_000_000  # of one step from one state
 MAX_JOINT = 50_000_000  # combinations of all seats' holdings at a position
@@ -87,26 +83,3 @@ def step_of(mover: int, branches: Sequence[Branch], actions: Sequence[Sequence[A
         links[mover] = link._replace(sources=sources)
         opened.append(branch._replace(links=links))
     return Step(mover, opened, actions, is_open=True)
-
-
-class StateGame(PublicGame):
-    """A public game that finds a history by a search of the game's states."""
-
-    def __init__(self, game: Game) -> None:
-        self.game = game
-
-    def trail(self, seat: int, history: str) -> Trail | None:
-        found = find_histories(self.game, seat, history, np.random.default_rng(0), one_will_do=True)
-        return self.trail_along([*found[0].before, found[0].state]) if found else None
-
-    def trail_along(self, states: Sequence[State]) -> Trail:
-        seat = states[-1].current_player()
-        seen = [state for state in states[1:] if state.current_player() != CHANCE]
-        return self.trail_of([self.sign(state, seat) for state in seen], states[-1], seat)
-
-    @abstractmethod
-    def sign(self, state: State, seat: int) -> Hashable:
-        """Name the branch that leads to a state."""
-
-    @abstractmethod
-    def trail_of(self, signs: Sequence[Hashable], state: State, seat: int) -> Trail: ...

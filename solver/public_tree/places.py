@@ -31,6 +31,10 @@ class Place:
     def step(self) -> Step | None:
         return self.position.step()
 
+    @cached_property
+    def path(self) -> tuple[int, ...]:
+        return (*self.parent.path, self.branch) if self.parent else ()
+
     def child(self, branch: int) -> "Place":
         assert self.step
         position, node = self.step.branches[branch].position, self.node.edges[branch].child

@@ -104,7 +104,8 @@ class Trail(NamedTuple):
 class PublicGame(ABC):
     """A game as a tree of positions."""
 
-    game: Game
+    def __init__(self, game: Game) -> None:
+        self.game = game
 
     @abstractmethod
     def root(self) -> Position:

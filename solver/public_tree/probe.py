@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bluffsolve.solver.public_tree.discovered import FoundGame, FoundPosition
 
 _PATHS, _MAX_VISITS = 20, 200_000
-_BYTES_PER_INFOSET = 16  # its hash, and a sorted copy
+_BYTES_PER_INFOSET = 32  # in the index, while it is sorted
 
 
 class Probe(NamedTuple):

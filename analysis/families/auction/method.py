@@ -45,7 +45,7 @@ class AuctionSelfPlay(SelfPlayMethod):
         if request.method == AUTO and start:
             if start.method != ESTIMATE:
                 return super().plan(task)
-        elif request.method != ESTIMATE and not (request.method == AUTO and _has_no_tree(task)):
+        elif request.method != ESTIMATE and not (request.method == AUTO and has_no_tree(task)):
             return super().plan(task)
         how = "by self-play" if start or not is_shipped(task.game) else "from a shipped strategy"
         return Plan(
@@ -93,7 +93,7 @@ class AuctionSelfPlay(SelfPlayMethod):
         return policy
 
 
-def _has_no_tree(task: Task) -> bool:
+def has_no_tree(task: Task) -> bool:
     request = task.request  # only a tree can answer for a tol alone
     seconds = request.max_seconds or (DEFAULT_SECONDS if request.tol is None else math.inf)
     if seconds == math.inf:

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from bluffsolve.analysis.advice import Decision
-from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
+from bluffsolve.analysis.families.auction.method import AuctionSelfPlay, has_no_tree
 from bluffsolve.analysis.method import DEFAULT_SECONDS, Plan, Task
 from bluffsolve.analysis.policy import Policy
-from bluffsolve.analysis.public_tree.method import MIN_HISTORIES, PublicMethod
+from bluffsolve.analysis.public_tree.method import PublicMethod
 from bluffsolve.analysis.public_tree.policy import PublicPolicy
 from bluffsolve.analysis.request import AUTO, Request
 from bluffsolve.games.auction.game import Auction
@@ -72,8 +72,9 @@ class AuctionPublicMethod(PublicMethod):
             return False
         is_short = game.players == 2 and game.rules.length == 1
         pace = ONE_ROUND_HISTORIES_A_SECOND if is_short else HISTORIES_A_SECOND
-        least = MAX_HISTORIES if task.is_tight else MIN_HISTORIES
-        return least < task.size.histories <= pace * _seconds_allowed(task.request)
+        histories = task.size.histories
+        needed = histories > MAX_HISTORIES or has_no_tree(task)
+        return needed and histories <= pace * _seconds_allowed(task.request)
 
     def limits(self, task: Task) -> Limits:
         if task.size.histories >= _HOPELESS:

@@ -10,15 +10,22 @@ from support.public_games import SuitedPoker
 
 import bluffsolve as bs
 from bluffsolve.analysis.io.archive import read_archive, write_archive
+from bluffsolve.analysis.opponents.subgames import subgame_of
 from bluffsolve.analysis.public_tree import method
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solving.planning import choose_plan, task_for
 from bluffsolve.analysis.tree.policy import TreePolicy
+from bluffsolve.games.errors import FileError, SituationError, TooLargeError
 from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.engine import Answer
 
 TINY = bs.load_game("felix", preset="tiny")
 ONE_ROUND = "cabernet -p players=2 -p rounds=1"
+
+
+def on_a_tree(tree, profile):
+    found = certify(tree.form, profile)
+    return TreePolicy(tree, Answer(profile=profile, expected=profile, certificate=found, method=""))
 
 
 @pytest.mark.parametrize(
@@ -27,7 +34,7 @@ ONE_ROUND = "cabernet -p players=2 -p rounds=1"
         (LiarsDice((1, 1), 3), {}, "lp"),
         (LiarsDice((1, 1), 8), {}, "public"),
         (LiarsDice((1, 1), 8), {"tol": 0}, "ordinary"),
-        (bs.load_game("openspiel:liars_dice(numdice=1,dice_sides=10)"), {}, "public"),
+        (bs.load_game("openspiel:liars_dice(numdice=1,dice_sides=8)"), {}, "public"),
         (bs.load_game("cabernet", players=2, rounds=1), {}, "public"),
         (bs.load_game("cabernet", players=2, rounds=2), {}, "estimate"),
         (bs.load_game("cabernet", preset="duel", rounds=3), {"max_seconds": 5}, "estimate"),
@@ -53,10 +60,7 @@ def test_auto_takes_it_where_it_wins(game, limits, name):
 def test_advice_is_what_the_ordinary_tree_says_of_the_same_strategy(game):
     solution = bs.solve(game, "public", max_iterations=6)
     tree, profile, *_ = solution.policy.tabulated()
-    found = certify(tree.form, profile)
-    whole = TreePolicy(
-        tree, Answer(profile=profile, expected=profile, certificate=found, method="")
-    )
+    whole = on_a_tree(tree, profile)
     compared = 0
     for infoset in np.random.default_rng(0).permutation(len(tree.keys))[:60]:
         place = int(tree.seats[infoset]), tree.keys[infoset]
@@ -78,13 +82,32 @@ def test_after_an_own_slip_it_plays_a_best_reply():
     assert "would not have played your earlier moves" in advice.note
     assert sum(entry.probability * entry.ev_loss for entry in advice.actions) < 1e-3
     assert set(advice.beliefs) == {"(1,)", "(2,)", "(3,)", "(4,)"}
-    with pytest.raises(bs.SituationError, match="No decision"):
+    with pytest.raises(SituationError, match="No decision"):
         solution.recommend(history="1 2x2 1x1")
 
 
-def test_a_lock_is_answered_by_playouts():
+@pytest.fixture(scope="module")
+def too_large_to_list():
+    return bs.solve(LiarsDice((2, 1), 5), max_iterations=60)
+
+
+def test_a_position_is_a_subgame_with_the_solutions_beliefs(too_large_to_list):
+    solution, at = too_large_to_list, {"seat": 0, "history": "22 1x2 2x4"}
+    with pytest.raises(TooLargeError, match="Pick a position"):
+        bs.bluffing(solution, 0)
+    with pytest.raises(TooLargeError, match="Pick a later position"):
+        bs.bluffing(solution, 0, at={"seat": 0, "history": "22"})
+    on = subgame_of(solution, at)
+    in_part = on_a_tree(on.tree, on.profile).decide_at(**at)
+    assert in_part.values == pytest.approx(solution.policy.decide_at(**at).values, abs=1e-6)
+    [unsafe] = bs.exploit(solution, lambda *_: "liar", 0, [2], at=at)
+    assert unsafe.gain >= 0
+    assert bs.score(solution, lambda *asked: asked[2][0], 0, at=at).loss > 0.01
+
+
+def test_a_lock_is_answered_by_playouts(too_large_to_list):
     """Seat 1 calls every claim a lie, so a true claim always wins and a wild guess loses."""
-    solution = bs.solve(LiarsDice((2, 1), 5), max_iterations=8)
+    solution = too_large_to_list
     advice = bs.recommend(
         bs.lock(solution, lambda *_: "liar", seat=1), seat=0, history="22", max_iterations=20
     )
@@ -129,7 +152,7 @@ def test_an_edited_profile_is_refused(edit, tmp_path):
     bs.solve(TINY, "public", max_iterations=20).save(path := tmp_path / "it")
     header, arrays = read_archive(path)
     write_archive(path, header, arrays | {"profile": edit(arrays["profile"])})
-    with pytest.raises(bs.FileError, match=r"does not fit|damaged"):
+    with pytest.raises(FileError, match=r"does not fit|damaged"):
         bs.load_solution(path)
 
 

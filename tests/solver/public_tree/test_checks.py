@@ -8,6 +8,7 @@ from support.public_games import SuitedPoker
 from support.toys import Toy, chance, move, pay
 
 import bluffsolve as bs
+from bluffsolve.games.errors import TooLargeError
 
 DICE = LiarsDice, ((1, 1), 3)
 
@@ -95,5 +96,5 @@ def test_a_forgetful_game_has_none():
     ids=["declared", "auction", "undeclared"],
 )
 def test_a_game_past_the_limits_is_refused(game, message):
-    with pytest.raises(bs.TooLargeError, match=message):
+    with pytest.raises(TooLargeError, match=message):
         bs.solve(game, "public")

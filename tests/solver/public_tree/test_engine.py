@@ -1,12 +1,12 @@
 """The public tree against the ordinary one, which shares neither its reading nor its sums."""
 
 import numpy as np
-import pyspiel
 import pytest
 from first_price import FirstPrice
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from liars_dice import LiarsDice
+from open_spiel.python.algorithms import exploitability
 from support.auctions import AUCTIONS, SEEDS
 from support.public_games import SuitedPoker
 
@@ -71,7 +71,7 @@ def test_so_it_is_by_the_ways_for_many_holdings(name, monkeypatch):
 def test_leduc_has_its_published_value_and_openspiels_nash_conv(leduc):
     solution = bs.solve(leduc, "public", tol=2e-4)
     assert solution.bounds[0] <= -0.0856064 <= solution.bounds[1] <= solution.bounds[0] + 2e-4
-    theirs = pyspiel.nash_conv(leduc.native, bs.to_openspiel(solution))
+    theirs = exploitability.nash_conv(leduc.native, bs.openspiel_policy(solution))
     assert theirs == pytest.approx(solution.nash_conv, abs=1e-9)
 
 
