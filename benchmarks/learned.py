@@ -1,5 +1,7 @@
 """Holds learned auction strategies against exact best responses on the public tree."""
 
+import random
+import time
 from functools import cache
 from itertools import permutations
 from math import prod
@@ -9,6 +11,7 @@ import numpy as np
 
 import bluffsolve as bs
 from bluffsolve.analysis.families.auction.last_round import LastRound
+from bluffsolve.analysis.playouts import infoset_of, play_game
 from bluffsolve.games.auction.table import Due
 from bluffsolve.games.protocol import CHANCE
 from bluffsolve.solver.auction.layout import encode_moves
@@ -32,6 +35,21 @@ def with_last_round(name: str, preset: str, iterations: int, seed: int) -> tuple
         if found := solver.decide(game.parse({"seat": seat, "history": history}).view):
             solved[slice(*tree.form.starts[infoset : infoset + 2])] = found.probabilities
     return certify(tree.form, profile).nash_conv, certify(tree.form, solved).nash_conv
+
+
+def real_last_rounds(name: str, games: int) -> tuple[float, float]:
+    """Return the share of last-round bids in self-play that are solved, and the longest time."""
+    game, rng, seconds, solved = bs.load_game(name, players=2), random.Random(0), [], []
+    policy = bs.solve(game).policy
+    solver = LastRound(policy.agent().simulator, policy.agent().actor)
+    for _ in range(games):
+        for state, *_ in play_game(game, [policy.blueprint] * 2, rng, rng):
+            if state.table.due is Due.MOVE and state.table.round + 1 == game.rules.length:
+                (seat, history), start = infoset_of(state), time.perf_counter()
+                found = solver.decide(game.parse({"seat": seat, "history": history}).view)
+                solved.append(found is not None)
+                seconds.append(time.perf_counter() - start)
+    return float(np.mean(solved)), max(seconds)
 
 
 class Line(NamedTuple):
@@ -177,8 +195,8 @@ def nash_conv(game: Any, agent: Any) -> tuple[float, float]:
 
 
 def measured(
-    name: str, params: dict[str, Any], method: str, seconds: float
+    name: str, params: dict[str, Any], method: str, iterations: int
 ) -> tuple[float, float, float]:
     """Train a network. Return the bounds on its NashConv, and what an exploiter has found."""
-    solution = bs.solve(bs.load_game(name, **params), method, max_seconds=seconds)
+    solution = bs.solve(bs.load_game(name, **params), method, max_iterations=iterations)
     return *nash_conv(solution.game, solution.policy.agent()), sum(solution.accuracy.gain_found)

@@ -6,17 +6,21 @@ A peer is charged for its iterations alone. bluffsolve is charged for its best r
 import contextlib
 import importlib
 import io
+import json
 import os
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyspiel
 
 TOL = 1e-3
 REPEATS = 9
+NOREGRET_PYTHON = os.environ.get("NOREGRET_PYTHON")  # an interpreter that has noregret
 
 
 class Timing(NamedTuple):
@@ -66,6 +70,14 @@ def liteefg(name: str) -> Timing:
             if timing.nash_conv <= TOL and timing.solving < best.solving:
                 best = timing
     return best
+
+
+def noregret(name: str) -> tuple[Timing, float]:
+    """Return the better of two algorithms, and the peak of its process in MB."""
+    script = Path(__file__).with_name("noregret_peer.py")
+    game = str(pyspiel.load_game_as_turn_based(name))
+    timing, peak = json.loads(subprocess.check_output([str(NOREGRET_PYTHON), script, game]))
+    return Timing(*timing), peak
 
 
 def _liteefg(name: str, algorithm: str, threads: int, limit: float) -> Timing:

@@ -71,6 +71,13 @@ def engine() -> None:
             ratio("solving, against LiteEFG", best.solving, ours.solving, 100)
         else:
             report("solving, against LiteEFG", "not measured: install '.[bench]'")
+        if peers.NOREGRET_PYTHON:
+            best, peak = peers.noregret(game)
+            measured = f"{best.solving:.4g} s ({best.whole:.3g} s), {peak:.0f} MB"
+            report(f"noregret, {best.method}", measured, f"gap {best.nash_conv:.2g}")
+            report("solving, against noregret", f"{best.solving / ours.solving:,.0f} times faster")
+        else:
+            report("solving, against noregret", "not measured: set NOREGRET_PYTHON")
 
 
 def battle() -> None:

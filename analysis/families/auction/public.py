@@ -26,7 +26,7 @@ from bluffsolve.solver.runtime.budget import Budget
 HISTORIES_A_SECOND, ONE_ROUND_HISTORIES_A_SECOND = 5e6, 2e9
 POSITIONS_A_SECOND, SEQUENCES_A_SECOND = 6_000, 500_000
 _SECONDS_FOR_A_TOL, _HOPELESS = 600.0, 1e13
-_TRAINING = Request(max_iterations=200)
+_TRAINING = Request(max_iterations=100)
 
 
 class AuctionPublicPolicy(PublicPolicy):

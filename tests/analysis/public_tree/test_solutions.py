@@ -34,7 +34,7 @@ def on_a_tree(tree, profile):
         (LiarsDice((1, 1), 3), {}, "lp"),
         (LiarsDice((1, 1), 8), {}, "public"),
         (LiarsDice((1, 1), 8), {"tol": 0}, "ordinary"),
-        (bs.load_game("openspiel:liars_dice(numdice=1,dice_sides=8)"), {}, "public"),
+        (bs.load_game("openspiel:liars_dice(numdice=1,dice_sides=9)"), {}, "public"),
         (bs.load_game("cabernet", players=2, rounds=1), {}, "public"),
         (bs.load_game("cabernet", players=2, rounds=2), {}, "estimate"),
         (bs.load_game("cabernet", preset="duel", rounds=3), {"max_seconds": 5}, "estimate"),

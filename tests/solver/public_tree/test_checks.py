@@ -89,7 +89,7 @@ def test_a_forgetful_game_has_none():
 @pytest.mark.parametrize(
     ("game", "message"),
     [
-        (LiarsDice((2, 2), 9), "sequences"),
+        (LiarsDice((1, 0), 40), "sequences"),
         (bs.load_game("cabernet"), "histories"),
         (bs.load_game("openspiel:liars_dice(numdice=2)"), "public_key"),
     ],
