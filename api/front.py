@@ -38,14 +38,14 @@ def solve(
     """Solve a game, or continue a solution. Ctrl-C returns the best certified one so far.
 
     Args:
-        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `mccfr`, `induction`, `estimate` or
-            `selfplay`.
+        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `mccfr`, `public`, `induction`,
+            `estimate` or `selfplay`.
         tol: the NashConv to reach, in the game's payoff units. 0 asks for an exact answer.
         max_seconds: when to stop short of `tol`. Given without `tol`, all of it may be used.
         max_iterations: the same limit in work. Without `max_seconds`, a seed then repeats the
             result on any load.
-        checkpoint: a file to which a training is saved every few seconds. If it exists, the
-            training resumes from it, and the work in it counts towards the limits.
+        checkpoint: a file to which a training or a public tree is saved every few seconds. If it
+            exists, the solve resumes from it, and the work in it counts towards the limits.
         trainings: how many times self-play is run, independently. The first is played, and advice
             says where the others disagree.
         executor: runs those other trainings and the exploiters, beside this process.

@@ -70,7 +70,7 @@ def engine() -> None:
             best = timed("LiteEFG", peers.liteefg, game)
             ratio("solving, against LiteEFG", best.solving, ours.solving, 100)
         else:
-            report("solving, against LiteEFG", "not measured: install '.[bench]'")
+            report("solving, against LiteEFG", "not measured: install it")
         if peers.NOREGRET_PYTHON:
             best, peak = peers.noregret(game)
             measured = f"{best.solving:.4g} s ({best.whole:.3g} s), {peak:.0f} MB"
