@@ -18,7 +18,7 @@ from bluffsolve.solver.public_tree.engine import BYTES_PER_SEQUENCE, PublicAnswe
 from bluffsolve.solver.public_tree.positions import PublicGame, too_large
 from bluffsolve.solver.public_tree.probe import Probe, probe
 from bluffsolve.solver.public_tree.tree import Limits, PublicTree, read_tree
-from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 DEFAULT_TOL = 1e-3  # of the payoff range
 MIN_HISTORIES = 1_000_000  # below this, `auto` prefers the ordinary tree and its exact answers
@@ -44,6 +44,9 @@ class PublicMethod(Method):
         check_both_keys(game)
         return DeclaredGame(game) if declares_keys(game) else FoundGame(game)
 
+    def read(self, game: Game, limits: Limits, watcher: Watcher) -> PublicTree:
+        return read_tree(self.source(game), limits, watcher)
+
     def policy(self, tree: PublicTree, answer: PublicAnswer) -> PublicPolicy:
         return PublicPolicy(tree, answer)
 
@@ -58,7 +61,7 @@ class PublicMethod(Method):
         if known := task.earlier(PublicPolicy):
             return self.plan_for(task, known.tree)
         if not isinstance(source := self.source(game), FoundGame):
-            return self.plan_for(task, read_tree(source, self.limits(task), task.watcher))
+            return self.plan_for(task, self.read(game, self.limits(task), task.watcher))
         try:
             found = _probed(task, source)
         except BluffsolveError:
@@ -99,7 +102,7 @@ class PublicMethod(Method):
     def solve(self, plan: Plan, budget: Budget) -> Solution:
         assert isinstance(plan, PublicPlan)
         task, request, known = plan.task, plan.task.request, plan.task.earlier(PublicPolicy)
-        tree = plan.tree or read_tree(self.source(task.game), watcher=budget.watcher)
+        tree = plan.tree or self.read(task.game, Limits(), budget.watcher)
         replace(plan, default_seconds=DEFAULT_SECONDS + budget.seconds).set_limits(budget)
         first = task.start if task.origin is None else task.origin
         begun_with = replace(task, start=first if isinstance(first, Solution) else None)
@@ -130,7 +133,7 @@ class PublicMethod(Method):
         return found
 
     def load(self, game: Game, saved: Saved, budget: Budget) -> Solution:
-        tree = read_tree(self.source(game), watcher=budget.watcher)
+        tree = self.read(game, Limits(), budget.watcher)
         return self._solution(tree, load_answer(tree, saved, budget))
 
     def _solution(self, tree: PublicTree, answer: PublicAnswer) -> Solution:

@@ -72,7 +72,8 @@ def solve(
     seed: Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the solution to this file.")] = None,
     checkpoint: Annotated[
-        Path | None, typer.Option(help="Save a training here as it goes, or resume it.")
+        Path | None,
+        typer.Option(help="Save a training or a public tree here as it goes, or resume."),
     ] = None,
     trainings: Annotated[
         int, typer.Option(help="Run self-play so many times. Advice says where they disagree.")

@@ -23,6 +23,8 @@ BYTES_PER_SEQUENCE = 20  # float32: the memory's three rows, the best profile an
 SINGLE_PRECISION = 1e-5  # of the largest payoff: the NashConv from which regrets are in float64
 _STALLED = 16  # they also are once so many times more iterations have brought no better profile
 
+_LONG = 100_000  # and after so many iterations, when one adds too little to a float32 average
+
 
 @dataclass(frozen=True, kw_only=True)
 class PublicAnswer:
@@ -66,7 +68,8 @@ def solve_public(
             if best.certificate.nash_conv <= aim or budget.spent or learner.iterations >= last:
                 break
             stalled = tree.is_zero_sum and learner.iterations > _STALLED * best_at
-            if stalled or gap < SINGLE_PRECISION * tree.program.scale:
+            is_fine = gap < SINGLE_PRECISION * tree.program.scale
+            if stalled or is_fine or learner.iterations > _LONG:
                 memory = learner.memory.astype(np.float64, copy=False)
                 learner = PublicCfr(tree, VARIANT, memory, learner.iterations)
             # Measure again where a gap that falls as 1/t^2 would reach tol: it seldom falls faster.

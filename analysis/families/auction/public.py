@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.families.auction.method import AuctionSelfPlay, has_no_tree
@@ -15,17 +16,19 @@ from bluffsolve.analysis.request import AUTO, Request
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.situation import AuctionSituation
 from bluffsolve.games.errors import TooLargeError
+from bluffsolve.games.protocol import Game
 from bluffsolve.solver.auction.positions import PublicAuction
 from bluffsolve.solver.extensive.size import MAX_HISTORIES
 from bluffsolve.solver.public_tree.engine import PublicAnswer
 from bluffsolve.solver.public_tree.positions import PublicGame, too_large
 from bluffsolve.solver.public_tree.tree import Limits, PublicTree
-from bluffsolve.solver.runtime.budget import Budget
+from bluffsolve.solver.runtime.budget import Budget, Watcher
 
 # What `auto` takes on for each second that is allowed. One round for two seats has few positions.
 HISTORIES_A_SECOND, ONE_ROUND_HISTORIES_A_SECOND = 5e6, 2e9
 POSITIONS_A_SECOND, SEQUENCES_A_SECOND = 6_000, 500_000
 _SECONDS_FOR_A_TOL, _HOPELESS = 600.0, 1e13
+_IN_USE = WeakValueDictionary[int, PublicTree]()  # a tree keeps its game, and so its id, alive
 _TRAINING = Request(max_iterations=100)
 
 
@@ -53,6 +56,12 @@ class AuctionPublicMethod(PublicMethod):
 
     def source(self, game: Any) -> PublicGame:
         return PublicAuction(game) if _has_our_states(game) else super().source(game)
+
+    def read(self, game: Game, limits: Limits, watcher: Watcher) -> PublicTree:
+        """A question plans its solve and then opens the cached solution. Both need the tree."""
+        if (tree := _IN_USE.get(id(game))) is None:
+            tree = _IN_USE[id(game)] = super().read(game, limits, watcher)
+        return tree
 
     def policy(self, tree: PublicTree, answer: PublicAnswer) -> PublicPolicy:
         return AuctionPublicPolicy(tree, answer)
