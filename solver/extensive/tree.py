@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bluffsolve.games.protocol import Action, Game, State
+from bluffsolve.solver.extensive.reading import read_game
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.extensive.size import Size, check_size, measure
-from bluffsolve.solver.extensive.walk import LEAF, Walk, branches, walk_game
+from bluffsolve.solver.extensive.size import Size
+from bluffsolve.solver.extensive.walk import LEAF, Codes, Walk, branches
 from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.kernels import kernel
 
-Codes = NDArray[np.int32]
 _UNSET = np.iinfo(np.uint32).max
 
 
@@ -78,26 +77,21 @@ class Tree:
 
 def compile_game(game: Game, budget: Budget | None = None, size: Size | None = None) -> Tree:
     """Compile a game, or refuse it if it is too large or breaks the protocol."""
-    budget, size = budget or Budget(), size or measure(game)
-    check_size(game, size, budget.max_seconds)
-
-    def on_batch(histories: int) -> None:
-        if histories > size.histories:
-            check_size(game, Size(histories, exact=False))
-        budget.watcher.progress("reading the game", min(histories / size.histories, 0.99), None)
-
-    return _compile(walk_game(game, on_batch))
+    return _compile(read_game(game, budget or Budget(), size))
 
 
 def _compile(walk: Walk) -> Tree:
-    players, seats = walk.game.players, np.array(walk.seats, dtype=np.int64)
+    players, seats = walk.game.players, np.asarray(walk.seats, dtype=np.int64)
     order = np.argsort(seats, kind="stable")
-    actions = [walk.actions[infoset] for infoset in order.tolist()]
-    keys = [walk.keys[infoset] for infoset in order.tolist()]
-    starts = np.cumsum([players, *map(len, actions)]).astype(np.uint32)
-    codes = np.array(walk.codes, dtype=np.int32)
-    codes[codes >= 0] = np.argsort(order)[codes[codes >= 0]]
-    payoffs = np.frombuffer(walk.payoffs).reshape(-1, players)
+    actions, keys = (
+        np.fromiter(each, object)[order].tolist() for each in (walk.actions, walk.keys)
+    )
+    starts = np.cumsum(np.append(players, np.fromiter(map(len, actions), int)), dtype=np.uint32)
+    codes, numbers = np.array(walk.codes, dtype=np.int32), np.empty_like(order)
+    numbers[order] = np.arange(len(order))
+    decisions = np.flatnonzero(codes >= 0)
+    codes[decisions] = numbers[codes[decisions]]
+    payoffs = np.asarray(walk.payoffs).reshape(-1, players)
     if not np.isfinite(payoffs).all():
         leaf = int(np.flatnonzero(~np.isfinite(payoffs).all(axis=1))[0])
         problem = f"the payoffs are {payoffs[leaf].tolist()}. They must be finite."

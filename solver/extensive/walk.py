@@ -9,13 +9,19 @@ import math
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bluffsolve.games.errors import RulesError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
 
 LEAF = -1  # a history's code: an infoset's number, LEAF, or LEAF - n for n chance outcomes
 CHANCE_SLACK = 1e-9
-_BATCH = 20_000
+BATCH = 20_000  # histories between two reports of progress
+Codes = NDArray[np.int32]
+Column = Any  # a sequence that a walk appends to, or the numpy array that a graph makes
 
 
 @dataclass(slots=True)
@@ -23,12 +29,12 @@ class Walk:
     """The histories of a game, each before its children. Infosets are numbered as they are met."""
 
     game: Game
-    codes: "array[int]" = field(default_factory=lambda: array("i"))
-    chances: "array[float]" = field(default_factory=lambda: array("d"))
-    payoffs: "array[float]" = field(default_factory=lambda: array("d"))
-    seats: list[int] = field(default_factory=list)
-    keys: list[str] = field(default_factory=list)
-    actions: list[Sequence[Action]] = field(default_factory=list)
+    codes: Column = field(default_factory=lambda: array("i"))
+    chances: Column = field(default_factory=lambda: array("d"))  # of each chance history's moves
+    payoffs: Column = field(default_factory=lambda: array("d"))  # by leaf, then by seat
+    seats: Column = field(default_factory=list)  # by infoset, as are the next two
+    keys: Column = field(default_factory=list)
+    actions: Column = field(default_factory=list)
 
     def fault(self, history: int, problem: str) -> RulesError:
         return RulesError(f"{self.game.name}, at the history {self.moves(history)}: {problem}")
@@ -76,7 +82,7 @@ def _walk(game: Game, on_batch: Callable[[int], None]) -> Walk:
     stack = [game.new_initial_state()]
     note, pay, pop, push = codes.append, walk.payoffs.extend, stack.pop, stack.extend
     while stack:
-        for _ in range(_BATCH):
+        for _ in range(BATCH):
             if not stack:
                 break
             state = pop()

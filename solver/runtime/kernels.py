@@ -34,6 +34,11 @@ bare_kernel = kernel(_nrt=False, error_model="numpy")
 inner_kernel = kernel(_nrt=False, error_model="numpy", forceinline=True)
 
 
+def is_compiled(dispatcher: Any) -> bool:
+    """Say whether a kernel has code for some signature, in memory or on disk."""
+    return bool(dispatcher.overloads) or dispatcher._cache.has_overloads()
+
+
 class _DependencyCache(NullCache):
     """numba's disk cache, stamped with `fingerprint`. Where it cannot be used, kernels compile."""
 
@@ -50,6 +55,13 @@ class _DependencyCache(NullCache):
         name, stamp = disk._impl.filename_base, fingerprint(self._function)
         disk._cache_file = IndexDataCacheFile(disk.cache_path, name, stamp)
         return disk
+
+    def has_overloads(self) -> bool:
+        with suppress(OSError, EOFError, UnpicklingError):
+            return isinstance(self._disk, FunctionCache) and bool(
+                self._disk._cache_file._load_index()
+            )
+        return False
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(OSError, EOFError, UnpicklingError):
