@@ -22,7 +22,7 @@ from bluffsolve.solver.auction.rules import copy, lot_slot, payoff, play
 from bluffsolve.solver.extensive.graph import Graph
 from bluffsolve.solver.extensive.unfolding import COUNT, FIRST, MENU, PLAYER, WORDS
 from bluffsolve.solver.runtime.arrays import Floats, Ints
-from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.kernels import lean_inner_kernel, lean_kernel
 from bluffsolve.solver.runtime.simd import count_of, lowest_bit
 
 _FIELD, _CARD = 15, 5  # bits for an amount of money or for what is said, and for a card
@@ -32,7 +32,7 @@ _OFFER, _MOVE = 1, 1 + MAX_CARDS + _MAX_SLOTS
 _UNDRAWN = -1
 
 
-@bare_kernel
+@lean_kernel
 def _expand(
     spec: Ints, states: Ints, rows: Ints, chances: Floats, payoffs: Floats, row: int, used: int
 ) -> int:
@@ -90,7 +90,7 @@ def _expand(
     return used
 
 
-@bare_kernel
+@lean_inner_kernel
 def _draw(spec: Ints, state: Ints, kind: int) -> float:
     """Put a card of the extra hand into the lot, and return the chance of its kind."""
     hand, alike = state[at.HAND + spec[at.PLAYERS]], 0
@@ -101,7 +101,7 @@ def _draw(spec: Ints, state: Ints, kind: int) -> float:
     return count_of(alike) / count_of(hand)
 
 
-@bare_kernel
+@lean_inner_kernel
 def _shown(spec: Ints, before: Ints, after: Ints, move: int) -> int:
     """Pack the kinds or the backs that a move shows, each plus 1, the first in the lowest bits."""
     if move < 0:
@@ -122,7 +122,7 @@ def _shown(spec: Ints, before: Ints, after: Ints, move: int) -> int:
     return shown
 
 
-@bare_kernel
+@lean_inner_kernel
 def _pay(spec: Ints, state: Ints, payoffs: Floats) -> None:
     """Do what `rules.payoff` does, but round as the Python states do."""
     seats, winners = len(payoffs), 0

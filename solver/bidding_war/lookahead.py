@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bluffsolve.solver.runtime.arrays import Floats, Ints
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import lean_kernel
 
 COMMON = 1e-4
 _NEGLIGIBLE = 1e-12  # of the beliefs
 
 
-@kernel(error_model="numpy")
 def raise_values(
     node: int,
     free: bool,
@@ -38,28 +37,41 @@ def raise_values(
         beliefs: (hands,). The chance of each other hand.
         values: (bids,). Overwritten.
     """
+    begin, stop = first[node] + (bids[node] >= 0), first[node + 1]  # past any call
     shape = len(values) + 4, len(beliefs)
     reach, held = np.empty(shape), np.empty(shape, dtype=np.uint32)
-    path, gained = np.empty((shape[0], 3), dtype=np.int64), np.empty(shape[0])
+    path, gained = np.empty((3, shape[0]), dtype=np.int64), np.empty(shape[0])
+    best, game = np.empty(len(values)), (first, bids, weights, sums, beliefs)
+    _best_values(begin, stop, min_bid, known, *game, best, reach, held, *path, gained)
+    _fill_values(begin, stop, free, min_bid, *game, best, values)
+
+
+@lean_kernel
+def _fill_values(
+    begin: int,
+    stop: int,
+    free: bool,
+    min_bid: int,
+    first: Ints,
+    bids: Ints,
+    weights: NDArray[Any],
+    sums: Ints,
+    beliefs: Floats,
+    best: Floats,
+    values: Floats,
+) -> None:
+    """Value every bid, given the best value of each raise begin:stop that the tree has."""
     for bid in range(len(values)):
         values[bid] = 0.0
         for hand in range(len(beliefs)):
             values[bid] += beliefs[hand] if sums[hand] >= bid else -beliefs[hand]
-    begin, stop = first[node], first[node + 1]
-    if bids[node] >= 0:
-        begin += 1  # past the call
     for child in range(begin, stop):
-        if child + 1 < stop and bids[child + 1] <= min_bid:
-            continue
-        low, call = bids[child], first[child]
-        if child < len(known):
-            value = known[child]
-        else:
-            value = _best_value(
-                child, first, bids, weights, sums, beliefs, reach, held, path, gained
-            )
         last = child + 1 == stop
-        lowest, beyond = low if child > begin else 0, len(values) if last else bids[child + 1]
+        beyond = len(values) if last else bids[child + 1]
+        if beyond <= min_bid and not last:
+            continue
+        low, call, value = bids[child], first[child], best[child - begin]
+        lowest = low if child > begin else 0
         if not free:
             for bid in range(bids[child - 1] + 1 if child > begin else 0, low + 1):
                 values[bid] = value
@@ -75,76 +87,89 @@ def raise_values(
                 total += weights[move, hand]
             swing = 2 * beliefs[hand] * weights[call, hand] / total
             for bid in range(lowest, beyond):
-                values[bid] += swing * (int(sums[hand] >= bid) - int(sums[hand] >= low))
+                values[bid] += swing * ((sums[hand] >= bid) - (sums[hand] >= low))
 
 
-@kernel(error_model="numpy", inline="always")
-def _best_value(
-    top: int,
+@lean_kernel
+def _best_values(
+    first_raise: int,
+    stop_raise: int,
+    min_bid: int,
+    known: Floats,
     first: Ints,
     bids: Ints,
     weights: NDArray[Any],
     sums: Ints,
     beliefs: Floats,
+    best: Floats,
     reach: Floats,
     held: NDArray[np.uint32],
-    path: Ints,
+    nodes: Ints,
+    nexts: Ints,
+    counts: Ints,
     gained: Floats,
-) -> float:
-    """Return the most that the asker wins after raising into `top`, depth first.
+) -> None:
+    """Fill `best` with the most that the asker wins after each of some raises, depth first.
 
     Few hands get deep into the tree, so each depth lists only those that do. The other side acts
-    at the even depths. Scratch, by depth: `held` and `reach`, the hands and their weights; `path`,
-    the node, its next child and the number of hands; `gained`, the value so far.
+    at the even depths. Scratch, by depth: `held` and `reach`, the hands and their weights;
+    `nodes`, `nexts` and `counts`, the node, its next child and the number of hands; `gained`, the
+    value so far.
     """
-    count = 0
+    possible = 0
     for hand in range(len(beliefs)):
         if beliefs[hand] > 0:
-            held[0, count], reach[0, count] = hand, beliefs[hand]
-            count += 1
-    depth, node = 0, top
-    while True:
-        begin, stop, row = first[node], first[node + 1], (depth + 1) // 2
-        value = 0.0
-        if begin == stop or count == 0:
-            for place in range(count):
-                true = sums[held[row, place]] >= bids[node]
-                value += reach[row, place] if true else -reach[row, place]
-            called = depth > 0 and bids[node] == bids[path[depth - 1, 0]]
-            value = value if (depth + called) % 2 == 0 else -value
-        else:
-            path[depth, 0], path[depth, 1], path[depth, 2] = node, begin, count
-            gained[depth] = -np.inf if depth % 2 else 0.0
-            if depth % 2 == 0:
-                # Divide by each hand's total once, in a row that the other side's moves share.
-                spare = len(reach) - 1 - row
+            held[0, possible], reach[0, possible] = hand, beliefs[hand]
+            possible += 1
+    for top in range(first_raise, stop_raise):
+        if top + 1 < stop_raise and bids[top + 1] <= min_bid:
+            continue
+        if top < len(known):
+            best[top - first_raise] = known[top]
+            continue
+        depth, node, count = 0, top, possible
+        while True:
+            begin, stop, row = first[node], first[node + 1], (depth + 1) >> 1
+            value = 0.0
+            if begin == stop or count == 0:
                 for place in range(count):
+                    share = reach[row, place]
+                    value += share if sums[held[row, place]] >= bids[node] else -share
+                called = depth > 0 and bids[node] == bids[nodes[depth - 1]]
+                value = -value if (depth + called) & 1 else value
+            else:
+                nodes[depth], nexts[depth], counts[depth] = node, begin, count
+                value = gained[depth] = -np.inf if depth & 1 else 0.0
+                # Divide by each hand's total once, in a row that the other side's moves share.
+                for place in range(0 if depth & 1 else count):
                     total = 0.0
                     for child in range(begin, stop):
                         total += weights[np.uint64(child), held[row, place]]
-                    reach[spare, place] = reach[row, place] / total
-            depth += 1
-            value = -np.inf if depth % 2 == 0 else 0.0
-        while True:
-            if depth == 0:
-                return value
-            above = depth - 1
-            gained[above] = max(gained[above], value) if above % 2 else gained[above] + value
-            if path[above, 1] < first[path[above, 0] + 1]:
+                    reach[len(reach) - 1 - row, place] = reach[row, place] / total
+                depth += 1
+            while depth:
+                above = depth - 1
+                if not above & 1:
+                    gained[above] += value
+                elif value > gained[above]:
+                    gained[above] = value
+                if nexts[above] < first[nodes[above] + 1]:
+                    break
+                depth, value = above, gained[above]
+            if not depth:
                 break
-            depth, value = above, gained[above]
-        node, count = path[above, 1], path[above, 2]
-        path[above, 1] += 1
-        if above % 2 == 0:
-            row, before, count = above // 2, count, 0
-            for place in range(before):
-                hand = held[row, place]
-                share = reach[len(reach) - 1 - row, place] * weights[np.uint64(node), hand]
-                held[row + 1, count], reach[row + 1, count] = hand, share
-                count += share > _NEGLIGIBLE
+            node, count = nexts[above], counts[above]
+            nexts[above] += 1
+            if not above & 1:
+                row, count = above >> 1, 0
+                for place in range(counts[above]):
+                    other = held[row, place]
+                    share = reach[len(reach) - 1 - row, place] * weights[np.uint64(node), other]
+                    held[row + 1, count], reach[row + 1, count] = other, share
+                    count += share > _NEGLIGIBLE
+        best[top - first_raise] = value
 
 
-@kernel(error_model="numpy")
 def common_chances(
     first: Ints, parents: Ints, weights: NDArray[Any], prior: Floats, chances: Floats
 ) -> None:
@@ -153,11 +178,21 @@ def common_chances(
     Args:
         chances: (nodes,), zeros. Stays 0 below a node that is reached less often than `COMMON`.
     """
-    hands = len(prior)
-    reach, totals = np.empty((len(parents), hands)), np.empty(hands)  # of the side that last moved
-    for hand in range(hands):
-        reach[0, hand] = prior[hand]
-    chances[0] = 1.0
+    reach = np.empty((len(parents), len(prior)))  # of the side that last moved
+    reach[0], chances[0] = prior, 1.0
+    _common_chances(first, parents, weights, reach, np.empty(len(prior)), chances)
+
+
+@lean_kernel
+def _common_chances(
+    first: Ints,
+    parents: Ints,
+    weights: NDArray[Any],
+    reach: Floats,
+    totals: Floats,
+    chances: Floats,
+) -> None:
+    hands = len(totals)
     for node in range(len(parents)):
         if chances[node] < COMMON:
             continue

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from bluffsolve.solver.bidding_war.bid_tree import BidTree
 from bluffsolve.solver.bidding_war.war import War
 from bluffsolve.solver.runtime.arrays import Floats, Ints
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import lean_kernel
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,13 +47,21 @@ def rival_values(
         raise AssertionError("The tree does not leave the rival free, so it bounds nothing.")
     rows = weights.astype(np.float64)
     rows[0] = reach
-    _respond(owner, tree.first, tree.depths, tree.bids, tree.bidders, war.calls(), rows)
+    game = tree.first, tree.depths, tree.bids, tree.bidders, war.calls()
+    _respond(owner, *game, rows, np.empty(rows.shape[1]))
     return rows
 
 
-@kernel(error_model="numpy", fastmath={"contract"})
+@lean_kernel(fastmath={"contract"})
 def _respond(
-    owner: int, first: Ints, depths: Ints, bids: Ints, bidders: Ints, calls: Floats, rows: Floats
+    owner: int,
+    first: Ints,
+    depths: Ints,
+    bids: Ints,
+    bidders: Ints,
+    calls: Floats,
+    rows: Floats,
+    line: Floats,
 ) -> None:
     """Send the owner's reach down the tree, then the rival's best values up.
 
@@ -62,13 +70,14 @@ def _respond(
         calls: from `War.calls`.
         rows: (nodes, hands). The reach of the start, and then the weights. Overwritten by what
             each rival hand wins at each node.
+        line: (hands,). Scratch.
     """
-    hands = rows.shape[1]
-    line = np.empty(hands)
+    hands = len(line)
     for node in range(len(bids)):
         begin, stop = first[node], first[node + 1]
         if begin < stop and depths[node] % 2 == owner:
-            line[:] = 0.0
+            for hand in range(hands):
+                line[hand] = 0.0
             for child in range(begin, stop):
                 for hand in range(hands):
                     line[hand] += rows[child, hand]
@@ -82,11 +91,12 @@ def _respond(
     for node in range(len(bids) - 1, -1, -1):
         begin, stop = first[node], first[node + 1]
         chooses = begin < stop and depths[node] % 2 != owner
-        line[:] = -np.inf if chooses else 0.0
+        for hand in range(hands):
+            line[hand] = -np.inf if chooses else 0.0
         for child in range(begin, stop):
             for hand in range(hands):
-                value = rows[child, hand]
-                line[hand] = max(line[hand], value) if chooses else line[hand] + value
+                old, value = line[hand], rows[child, hand]
+                line[hand] = (value if value > old else old) if chooses else old + value
         if begin == stop:
             for own in range(hands):
                 if rows[node, own] != 0:

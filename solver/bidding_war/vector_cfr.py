@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from bluffsolve.solver.bidding_war.bid_tree import BidTree
 from bluffsolve.solver.bidding_war.war import War
 from bluffsolve.solver.runtime.arrays import Ints, Singles
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import lean_inner_kernel, lean_kernel
 from bluffsolve.solver.runtime.simd import (
     SINGLES,
     above,
@@ -113,7 +113,7 @@ class VectorCfr:
         return self.normalise(tree, average)
 
 
-@kernel(inline="always")
+@lean_inner_kernel
 def _total(rows: Singles, begin: int, stop: int, width: int, column: int):  # type: ignore[no-untyped-def]
     total = spread(_ZERO)
     for child in range(begin, stop):
@@ -121,7 +121,7 @@ def _total(rows: Singles, begin: int, stop: int, width: int, column: int):  # ty
     return total
 
 
-@kernel(inline="always")
+@lean_inner_kernel
 def _call_values(
     calls: Singles,
     bid: int,
@@ -145,7 +145,7 @@ def _call_values(
         store(values, node * width + column, value if wins else spread(_ZERO) - value)
 
 
-@kernel
+@lean_kernel
 def _normalise(first: Ints, width: int, rows: Singles) -> None:
     for node in range(len(first) - 1):
         for column in range(0, width, SINGLES):
@@ -155,7 +155,7 @@ def _normalise(first: Ints, width: int, rows: Singles) -> None:
                 store(rows, place, (load(rows, place) + spread(_TINY)) / total)
 
 
-@kernel
+@lean_kernel
 def _reach(
     side: int, first: Ints, depths: Ints, width: int, strategy: Singles, reach: Singles
 ) -> None:
@@ -169,7 +169,7 @@ def _reach(
                 store(reach, child * width + column, share)
 
 
-@kernel
+@lean_kernel
 def _best_values(
     side: int,
     first: Ints,
@@ -197,7 +197,7 @@ def _best_values(
             store(values, node * width + column, value)
 
 
-@kernel
+@lean_kernel
 def _iterate(
     start: int,
     last: int,

@@ -13,7 +13,7 @@ from bluffsolve.solver.extensive.size import Size
 from bluffsolve.solver.extensive.walk import LEAF, Codes, Walk, branches
 from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
 from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import lean_kernel
 
 _UNSET = np.iinfo(np.uint32).max
 
@@ -101,9 +101,10 @@ def _compile(walk: Walk) -> Tree:
     leaves, reaches = np.empty(payoffs.shape, dtype=np.uint32), np.empty(len(payoffs))
     ends, chances = np.empty_like(codes), np.ones(len(codes))
     _find_ends(codes, starts, ends)
-    forgetful = _link(
-        codes, ends, seats[order], starts, np.array(walk.chances), chances, parents, leaves, reaches
-    )
+    filled = chances, parents, leaves, reaches
+    scratch = np.empty((len(codes), players), dtype=np.uint32), np.ones(len(codes))
+    forgetful = _link(codes, ends, seats[order], starts, np.array(walk.chances), *filled, *scratch)
+    del scratch
     if forgetful >= 0:
         infoset = codes[forgetful]
         raise walk.fault(
@@ -132,7 +133,7 @@ def _compile(walk: Walk) -> Tree:
     )
 
 
-@kernel
+@lean_kernel
 def _find_ends(codes: Codes, starts: Indices, ends: Codes) -> None:
     for history in range(len(codes) - 1, -1, -1):
         code = codes[history]
@@ -143,7 +144,7 @@ def _find_ends(codes: Codes, starts: Indices, ends: Codes) -> None:
         ends[history] = end
 
 
-@kernel
+@lean_kernel
 def _link(
     codes: Codes,
     ends: Codes,
@@ -154,6 +155,8 @@ def _link(
     parents: Indices,
     leaves: Indices,
     reaches: Floats,
+    last: Indices,
+    reach: Floats,
 ) -> int:
     """Carry each player's last sequence, and the product of chance, down the tree.
 
@@ -161,13 +164,12 @@ def _link(
         outcomes: the probabilities of all chance moves, in the order of their histories.
         chances, parents, leaves: filled, as in `Tree` and `SequenceForm`.
         reaches: (leaves,). Filled with the chance of each leaf.
+        last, reach: (histories, players) and (histories,), ones. Scratch.
 
     Returns:
         The first history whose infoset was met before by another sequence, or -1.
     """
     players = leaves.shape[1]
-    last = np.empty((len(codes), players), dtype=np.uint32)
-    reach = np.ones(len(codes))
     for player in range(players):
         last[0, player] = player
     leaf = outcome = 0

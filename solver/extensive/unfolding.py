@@ -13,7 +13,7 @@ import numpy as np
 from bluffsolve.games.protocol import CHANCE, TERMINAL
 from bluffsolve.solver.extensive.walk import LEAF, Codes
 from bluffsolve.solver.runtime.arrays import Ints
-from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.kernels import lean_kernel
 
 # A row: who acts in the state, its first move, its number of moves, the code of its actions, and
 # for each seat the code of the word that the move adds to its string, or 0.
@@ -47,7 +47,7 @@ def unfold(rows: Ints, histories: int) -> Unfolded:
     return Unfolded(codes, *(array[:count] for array, count in zip(found, counts, strict=True)))
 
 
-@bare_kernel
+@lean_kernel
 def unfold_into(
     rows: Ints,
     codes: Codes,

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from bluffsolve.games.errors import RulesError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
+from bluffsolve.solver.runtime.garbage import collection_paused
 
 LEAF = -1  # a history's code: an infoset's number, LEAF, or LEAF - n for n chance outcomes
 CHANCE_SLACK = 1e-9
@@ -64,18 +65,9 @@ def branches(state: State) -> Sequence[Action]:
     return () if player == TERMINAL else state.legal_actions()
 
 
+@collection_paused()
 def walk_game(game: Game, on_batch: Callable[[int], None]) -> Walk:
     """Walk a game. `on_batch` hears the count of histories now and then, and may raise."""
-    collecting = gc.isenabled()
-    gc.disable()  # a full collection scans every infoset kept so far; young ones run by hand
-    try:
-        return _walk(game, on_batch)
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _walk(game: Game, on_batch: Callable[[int], None]) -> Walk:
     walk, players = Walk(game), game.players
     codes, actions_of = walk.codes, walk.actions
     numbers: list[dict[str, int]] = [{} for _ in range(players)]
@@ -110,7 +102,7 @@ def _walk(game: Game, on_batch: Callable[[int], None]) -> Walk:
             else:
                 problem = f"{player} is to act. Return a seat below {players}, CHANCE or TERMINAL."
                 raise walk.fault(len(codes), problem)
-        gc.collect(0)
+        gc.collect(0)  # the young objects only
         on_batch(len(codes))
     return walk
 

@@ -18,12 +18,16 @@ import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
+from bluffsolve.solver.runtime.garbage import collection_paused
+from bluffsolve.solver.runtime.lean import LeanCompiler
+
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: object) -> Any:
     """Compile a function on first use, without the GIL, and cache it. Takes `njit`'s options."""
     if function is None:
         return partial(kernel, **options)
-    dispatcher = njit(nogil=True, **options)(function)
+    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+    dispatcher.compile = collection_paused()(dispatcher.compile)
     dispatcher._cache = _DependencyCache(function)
     return dispatcher
 
@@ -32,6 +36,10 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: object) -> 
 bare_kernel = kernel(_nrt=False, error_model="numpy")
 # For a short one that another calls often. Passing it arrays would take longer than its work.
 inner_kernel = kernel(_nrt=False, error_model="numpy", forceinline=True)
+# For a bare one on the way to a first result, where compiling counts. See `LeanCompiler`.
+lean_kernel = bare_kernel(no_rewrites=True, pipeline_class=LeanCompiler)
+# For a lean one that only kernels call. Python cannot.
+lean_inner_kernel = lean_kernel(forceinline=True, no_cpython_wrapper=True)
 
 
 def is_compiled(dispatcher: Any) -> bool:
@@ -75,7 +83,8 @@ class _DependencyCache(NullCache):
 
 def fingerprint(function: FunctionType) -> str:
     """Hash the files of all our code that a function reaches, and the constants that it reads."""
-    package, facts = function.__module__.partition(".")[0], {_file_hash(__file__)}
+    package = function.__module__.partition(".")[0]
+    facts = {_file_hash(__file__), _file_hash(inspect.getfile(LeanCompiler))}
     waiting, seen = list[tuple[str, Any]]([("", function)]), set[int]()
     while waiting:
         name, value = waiting.pop()

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
 SINGLES = 64
@@ -54,7 +54,7 @@ class _SimdVectorModel(models.PrimitiveModel):
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
-    data = context.make_array(kind)(context, builder, args[0]).data
+    data = context.data_model_manager[kind].get(builder, args[0], "data")
     offset = context.cast(builder, args[1], signature.args[1], types.intp)
     return builder.bitcast(builder.gep(data, [offset]), _SimdVector(kind.dtype).vector.as_pointer())
 
@@ -141,18 +141,15 @@ def count_of(typing: Any, bits: Any) -> Any:
 
 
 def _define(operation: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return getattr(builder, instruction)(*args, flags=_FLAGS)
+    """An `overload` would do, but numba would compile it as one more function."""
 
-        return left(left, right), emit
+    @type_callable(operation)
+    def typing(context: Any) -> Any:
+        return lambda left, right: left if isinstance(left, _SimdVector) and left == right else None
 
-    @overload(operation)
-    def choose(left, right):  # type: ignore[no-untyped-def]  # must match the lambda's signature
-        if isinstance(left, _SimdVector) and left == right:
-            return lambda left, right: apply(left, right)
-        return None
+    @lower_builtin(operation, _SimdVector, _SimdVector)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return getattr(builder, instruction)(*args, flags=_FLAGS)
 
 
 _define(operator.add, "fadd")
