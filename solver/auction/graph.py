@@ -137,7 +137,7 @@ def _pay(spec: Ints, state: Ints, payoffs: Floats) -> None:
 class GameGraph(Graph):
     """The graph of Cabernet or Felix. No rows are shared."""
 
-    kernels = (_expand,)
+    kernels, worth_compiling = (_expand,), 150_000
     game: Auction
 
     @classmethod

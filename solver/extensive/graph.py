@@ -32,6 +32,7 @@ class Graph(ABC):
     """
 
     kernels: ClassVar[Sequence[Any]] = ()  # those that `fill` calls
+    worth_compiling: ClassVar[int] = 30_000  # fewer histories take less time to walk
 
     def __init__(self, game: Game, on_batch: Callable[[int], None]) -> None:
         """`on_batch` hears the count of histories now and then, and may raise."""

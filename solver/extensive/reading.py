@@ -11,8 +11,7 @@ from bluffsolve.solver.extensive.size import Size, check_size, measure
 from bluffsolve.solver.extensive.walk import Walk, walk_game
 from bluffsolve.solver.runtime.budget import Budget
 
-WORTH_COMPILING = 100_000  # fewer histories are walked in the time that a graph's kernels compile
-WORTH_MEASURING = 400_000  # fewer are read in about the time that it takes to sample their number
+WORTH_MEASURING = 400_000  # histories. Up to here, sampling their number is much of the work.
 
 
 def read_game(game: Game, budget: Budget, size: Size | None) -> Walk:
@@ -29,7 +28,7 @@ def read_game(game: Game, budget: Budget, size: Size | None) -> Walk:
             check_size(game, Size(histories, exact=False))
         budget.watcher.progress("reading the game", min(histories / size.histories, 0.99), None)
 
-    if graph and (size.histories >= WORTH_COMPILING or graph.is_compiled()):
+    if graph and (size.histories >= graph.worth_compiling or graph.is_compiled()):
         return graph(game, on_batch).walk(size.histories)
     return walk_game(game, on_batch)
 

@@ -96,3 +96,20 @@ def test_an_install_that_can_write_nowhere_solves(site):
     printed = python(site, "-c", code, HOME=str(home), XDG_CACHE_HOME=str(home / "cache"))
     assert printed == f"{site / 'bluffsolve/__init__.py'} 0.75"
     assert not [*site.rglob("*.nbi")]
+
+
+def test_a_kernel_knows_whether_an_earlier_run_compiled_it(site):
+    (site / "bluffsolve/solver/probe.py").write_text(
+        "from bluffsolve.solver.runtime.kernels import lean_kernel\n"
+        "@lean_kernel\n"
+        "def double(x):\n"
+        "    return 2 * x\n"
+    )
+    code = (
+        "import gc\n"
+        "from bluffsolve.solver.probe import double\n"
+        "from bluffsolve.solver.runtime.kernels import is_compiled\n"
+        "print(is_compiled(double), double(4), is_compiled(double), gc.isenabled())"
+    )
+    assert python(site, "-c", code) == "False 8 True True"
+    assert python(site, "-c", code) == "True 8 True True"
