@@ -55,7 +55,7 @@ class Timer(event.Listener):
 event.register("numba:compile", timer := Timer())
 atexit.register(lambda: print(timer.seconds))
 from bluffsolve.cli import main
-sys.argv[1:] = "solve bidding_war -p battles=1 --tol 0.03".split()
+sys.argv[1:] = "solve bidding_war -p battles=1 --tol 0.1".split()
 main()
 """
 
@@ -94,8 +94,10 @@ def compiling_seconds(source: Path) -> float:
             (package / part.name).symlink_to(part)
         caches = {"NUMBA_CACHE_DIR": f"{folder}/numba", "XDG_CACHE_HOME": f"{folder}/cache"}
         command = [sys.executable, "-c", FIRST_RUN]
-        printed = subprocess.check_output(command, cwd=folder, env=os.environ | caches, text=True)
-    return float(printed.split()[-1])
+        done = subprocess.run(
+            command, cwd=folder, env=os.environ | caches, check=True, capture_output=True
+        )
+    return float(done.stdout.split()[-1])
 
 
 def compiling(repeats: int = 3) -> None:

@@ -33,13 +33,8 @@ class GameGraph(Graph):
         """Give some rows' states their moves. Return the rows of these, by state and move."""
         first = self.add_rows(len(rows) * count)
         children = np.arange(first, self.used).reshape(-1, count)
-        for column, value in {
-            PLAYER: player,
-            FIRST: children[:, 0],
-            COUNT: count,
-            MENU: menus,
-        }.items():
-            self.rows[rows, column] = value
+        self.rows[rows, PLAYER], self.rows[rows, MENU] = player, menus
+        self.rows[rows, FIRST], self.rows[rows, COUNT] = children[:, 0], count
         return children
 
     def _say(self, rows: Ints, codes: Ints | int) -> None:

@@ -10,7 +10,8 @@ from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.solver.extensive.reading import read_game
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.extensive.size import Size
-from bluffsolve.solver.extensive.walk import LEAF, Codes, Walk, branches
+from bluffsolve.solver.extensive.walk import LEAF, Walk, branches
+from bluffsolve.solver.extensive.walk import Codes as Codes
 from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.kernels import lean_kernel

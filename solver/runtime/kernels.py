@@ -66,9 +66,8 @@ class _DependencyCache(NullCache):
 
     def has_overloads(self) -> bool:
         with suppress(OSError, EOFError, UnpicklingError):
-            return isinstance(self._disk, FunctionCache) and bool(
-                self._disk._cache_file._load_index()
-            )
+            if isinstance(self._disk, FunctionCache):
+                return bool(self._disk._cache_file._load_index())
         return False
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

@@ -39,7 +39,7 @@ class _RememberingTypes:
 
 
 class LeanCompiler(CompilerBase):
-    """Compiles in about two thirds of the time, to code that is as fast.
+    """Compiles in much less time, to code that is as fast.
 
     A kernel may not raise, define a function, or index a tuple of mixed types. Each of its
     variables has one type throughout: an integer that is later given a float is a float.
