@@ -23,6 +23,7 @@ GAMES: dict[str, tuple[str, dict[str, Any]]] = {
         for name in ("cabernet", "felix")
         for preset in ("tiny", "duel", "trio", "quartet")
     },
+    "felix quartet, mice=2": ("felix", {"preset": "quartet", "mice": 2}),
     "bidding_war, a battle": ("bidding_war", _WAR | {"battles": 1}),
     "bidding_war, three players": (
         "bidding_war",
@@ -55,7 +56,7 @@ class Timer(event.Listener):
 event.register("numba:compile", timer := Timer())
 atexit.register(lambda: print(timer.seconds))
 from bluffsolve.cli import main
-sys.argv[1:] = "solve bidding_war -p battles=1 --tol 0.1".split()
+sys.argv[1:] = "solve bidding_war -p battles=1 --tol 1 --max-iterations 1".split()
 main()
 """
 

@@ -4,7 +4,6 @@ Who acts, and among how many moves, depends on the rounds and the vetoes and nev
 So a batch of positions is one `Position`, whose hands and deck are arrays.
 """
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from bluffsolve.games.protocol import CHANCE, TERMINAL
 from bluffsolve.solver.extensive.graph import Graph
 from bluffsolve.solver.extensive.unfolding import COUNT, FIRST, MENU, PLAYER, WORDS
 from bluffsolve.solver.runtime.arrays import Ints
+from bluffsolve.solver.runtime.distinct import map_distinct
 
 
 class GameGraph(Graph):
@@ -42,16 +42,19 @@ class GameGraph(Graph):
             self.rows[rows, WORDS + seat] = codes
 
     def _turn(self, rows: Ints, batch: Any) -> None:
+        rules = self.game.rules
         if not batch.rounds_left:
             self.rows[rows, PLAYER] = TERMINAL
-            self.payoffs[rows] = _apply(self.game.rules.payoffs, batch.hands)
+            self.payoffs[rows] = map_distinct(
+                lambda *hands: rules.payoffs(hands), batch.hands, (float, rules.players)
+            )
             return
         turned = _cards_in(batch.deck)
         count, turned = turned.shape[1], turned.ravel()
         rows = self._branch(rows, CHANCE, count).ravel()
         self.chances[rows] = 1 / count
         self._say(rows, np.array([self.word_code(f" turn:{name}") for name in NAMES])[turned])
-        batch, rules = _repeated(batch, count).without(turned), self.game.rules
+        batch = _repeated(batch, count).without(turned)
         for asker in batch.askers():
             answers = (PASS, *rules.veto_kinds)
             menu = self.menu_code(answers)
@@ -66,10 +69,7 @@ class GameGraph(Graph):
     def _bid(self, rows: Ints, batch: Any, turned: Ints) -> None:
         rules, ways = self.game.rules, 1
         for side in rules.sides:
-            menus = _apply(
-                lambda hands: self.menu_code(rules.bids_of(hands, range(len(hands)))),
-                [batch.hands[seat] for seat in side],
-            )
+            menus = map_distinct(self._bids_menu, [batch.hands[seat] for seat in side], int)
             count = rules.hand_size ** len(side)
             rows = self._branch(rows, side[0], count, menus.repeat(ways)).ravel()
             ways *= count
@@ -78,7 +78,7 @@ class GameGraph(Graph):
         places = places[np.argsort([seat for side in rules.sides for seat in side])]
         held = (_cards_in(hand)[:, ::-1] for hand in batch.hands)
         bids = [cards[:, place].ravel() for cards, place in zip(held, places, strict=True)]
-        winners, words = _apply(self._shown, bids).T
+        winners, words = map_distinct(self._shown, bids, (int, 2)).T
         self._say(rows, words)
         batch, turned = _repeated(batch, ways), turned.repeat(ways)
         hands = [
@@ -87,7 +87,10 @@ class GameGraph(Graph):
         ]
         self._turn(rows, batch.after_stalemate()._replace(hands=tuple(hands)))
 
-    def _shown(self, bids: Sequence[int]) -> tuple[int, int]:
+    def _bids_menu(self, *hands: int) -> int:
+        return self.menu_code(self.game.rules.bids_of(hands, range(len(hands))))
+
+    def _shown(self, *bids: int) -> tuple[int, int]:
         """Return the seat that wins or -1, and the code of the word."""
         winner, word = self.game.rules.winner(bids), "/".join(NAMES[bid] for bid in bids)
         return -1 if winner is None else winner, self.word_code(f" bid:{word}")
@@ -105,17 +108,3 @@ def _cards_in(sets: Ints) -> Ints:
         columns.append(np.frexp(sets & -sets)[1] - 1)
         sets = sets & sets - 1
     return np.column_stack(columns).astype(np.int64)
-
-
-def _apply(function: Callable[[Sequence[int]], Any], columns: Sequence[Ints]) -> Any:
-    """Map a function over the rows of some columns, with one call for rows that are equal."""
-    groups = np.zeros(len(columns[0]), dtype=np.int64)
-    for column in columns:
-        values = np.unique(column)
-        groups = groups * len(values) + values.searchsorted(column)
-    distinct = np.unique(groups)
-    groups = distinct.searchsorted(groups)
-    examples = np.empty(len(distinct), dtype=np.int64)
-    examples[groups] = np.arange(len(groups))
-    arguments = zip(*(column[examples].tolist() for column in columns), strict=True)
-    return np.array([*map(function, arguments)]).take(groups, axis=0)

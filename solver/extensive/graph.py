@@ -21,6 +21,7 @@ from bluffsolve.solver.extensive.unfolding import (
 )
 from bluffsolve.solver.extensive.walk import BATCH, Codes, Walk
 from bluffsolve.solver.runtime.arrays import Ints
+from bluffsolve.solver.runtime.distinct import group_rows, map_distinct
 from bluffsolve.solver.runtime.kernels import is_compiled
 
 
@@ -52,7 +53,7 @@ class Graph(ABC):
 
     @classmethod
     def is_compiled(cls) -> bool:
-        return all(map(is_compiled, (unfold_into, *cls.kernels)))
+        return all(map(is_compiled, (unfold_into, group_rows, *cls.kernels)))
 
     @classmethod
     def can_try(cls, game: Any) -> bool:
@@ -119,12 +120,12 @@ class Graph(ABC):
             payoffs=self.payoffs.take(leaves, axis=0),
             seats=self.rows[infosets[:, 0], PLAYER],
             keys=self._strings(views, infosets[:, 1]),
-            actions=_decoded(self.menu, self.rows[infosets[:, 0], MENU]),
+            actions=map_distinct(self.menu, [self.rows[infosets[:, 0], MENU]], object),
         )
 
     def _strings(self, views: Ints, wanted: Codes) -> NDArray[np.object_]:
         """Spell some views. The others are spelled on the way, and dropped once extended."""
-        words, parents = _decoded(self.word, views[:, WORD]), views[:, PARENT].copy()
+        words, parents = map_distinct(self.word, [views[:, WORD]], object), views[:, PARENT].copy()
         lengths, unwanted = views[:, LENGTH].astype(np.int16), np.ones(len(views), dtype=bool)
         unwanted[wanted] = False
         levels = np.split(np.argsort(lengths, kind="stable"), np.cumsum(np.bincount(lengths)))
@@ -132,9 +133,3 @@ class Graph(ABC):
             words[level] = words[parents[level]] + words[level]
             words[shorter[unwanted[shorter]]] = None
         return words[wanted]
-
-
-def _decoded(decode: Callable[[int], object], codes: Ints) -> NDArray[np.object_]:
-    """Decode each different code once."""
-    distinct = np.unique(codes)
-    return np.fromiter(map(decode, distinct.tolist()), object)[distinct.searchsorted(codes)]

@@ -1,9 +1,8 @@
 """Chooses how to read a game: by a walk of its states, or from a graph if it is built in."""
 
-from contextlib import suppress
+from functools import cache
 from importlib import import_module
 
-from bluffsolve.games.errors import TooLargeError
 from bluffsolve.games.parameters import DeclaredGame
 from bluffsolve.games.protocol import Game
 from bluffsolve.solver.extensive.graph import Graph
@@ -16,26 +15,29 @@ WORTH_MEASURING = 400_000  # histories. Up to here, sampling their number is muc
 
 def read_game(game: Game, budget: Budget, size: Size | None) -> Walk:
     """List a game's histories, or refuse it if it is too large."""
-    graph = graph_type(game)
-    if size is None and graph and graph.can_try(game) and graph.is_compiled():
-        with suppress(TooLargeError):
-            return graph(game, _refuse_if_worth_measuring).walk(WORTH_MEASURING)
-    size = size or measure(game)
-    check_size(game, size, budget.max_seconds)
+
+    @cache
+    def expected() -> float:
+        found = size or measure(game)
+        check_size(game, found, budget.max_seconds)
+        return found.histories
 
     def on_batch(histories: int) -> None:
-        if histories > size.histories:
+        if histories > expected():
             check_size(game, Size(histories, exact=False))
-        budget.watcher.progress("reading the game", min(histories / size.histories, 0.99), None)
+        budget.watcher.progress("reading the game", min(histories / expected(), 0.99), None)
 
-    if graph and (size.histories >= graph.worth_compiling or graph.is_compiled()):
-        return graph(game, on_batch).walk(size.histories)
+    def once_large(histories: int) -> None:
+        if histories > WORTH_MEASURING:
+            on_batch(histories)
+
+    graph = graph_type(game)
+    if size is None and graph and graph.can_try(game) and graph.is_compiled():
+        return graph(game, once_large).walk(WORTH_MEASURING)
+    histories = expected()
+    if graph and (histories >= graph.worth_compiling or graph.is_compiled()):
+        return graph(game, on_batch).walk(histories)
     return walk_game(game, on_batch)
-
-
-def _refuse_if_worth_measuring(histories: int) -> None:
-    if histories > WORTH_MEASURING:
-        raise TooLargeError("The game must be measured first.")
 
 
 def graph_type(game: Game) -> type[Graph] | None:

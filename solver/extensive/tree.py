@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from bluffsolve.games.protocol import Action, Game, State
 from bluffsolve.solver.extensive.reading import read_game
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.extensive.size import Size
-from bluffsolve.solver.extensive.walk import LEAF, Walk, branches
+from bluffsolve.solver.extensive.walk import LEAF, Column, Walk, branches
 from bluffsolve.solver.extensive.walk import Codes as Codes
 from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
 from bluffsolve.solver.runtime.budget import Budget
@@ -84,9 +85,7 @@ def compile_game(game: Game, budget: Budget | None = None, size: Size | None = N
 def _compile(walk: Walk) -> Tree:
     players, seats = walk.game.players, np.asarray(walk.seats, dtype=np.int64)
     order = np.argsort(seats, kind="stable")
-    actions, keys = (
-        np.fromiter(each, object)[order].tolist() for each in (walk.actions, walk.keys)
-    )
+    actions, keys = _reordered(walk.actions, order), _reordered(walk.keys, order)
     starts = np.cumsum(np.append(players, np.fromiter(map(len, actions), int)), dtype=np.uint32)
     codes, numbers = np.array(walk.codes, dtype=np.int32), np.empty_like(order)
     numbers[order] = np.arange(len(order))
@@ -132,6 +131,12 @@ def _compile(walk: Walk) -> Tree:
         chances=chances,
         payoffs=payoffs,
     )
+
+
+def _reordered(items: Column, order: Ints) -> list[Any]:
+    array = items if isinstance(items, np.ndarray) else np.fromiter(items, object)
+    reordered: list[Any] = array[order].tolist()
+    return reordered
 
 
 @lean_kernel
