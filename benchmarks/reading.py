@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from run import alone, report
 
 PACE, BASELINE, REPEATS = 2e6, "0effc19", 5
@@ -37,24 +38,23 @@ GAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "dream_poker": ("dream_poker", _POKER | {"vetoes": 0}),
     "dream_poker, a veto": ("dream_poker", _POKER | {"vetoes": [1, 0]}),
 }
-# Runs the command line, and prints the processor's seconds inside numba's compiler.
+# Runs the command line, and prints the processor's seconds in compiling each kernel.
 FIRST_RUN = """
 import atexit, gc, sys, time
 from numba.core import event
 
 class Timer(event.Listener):
-    depth = seconds = 0
+    starts, seconds = [], []
     def on_start(self, _):
-        self.seconds -= 0 if self.depth else time.thread_time()
-        self.depth += 1
+        self.starts.append(time.thread_time())
     def on_end(self, _):
-        self.depth -= 1
-        if not self.depth and not gc.isenabled():
+        start = self.starts.pop()
+        if not self.starts:
             gc.collect(0)  # work that was only put off counts too
-        self.seconds += 0 if self.depth else time.thread_time()
+            self.seconds.append(time.thread_time() - start)
 
-event.register("numba:compile", timer := Timer())
-atexit.register(lambda: print(timer.seconds))
+event.register("numba:compile", Timer())
+atexit.register(lambda: print(*Timer.seconds))
 from bluffsolve.cli import main
 sys.argv[1:] = "solve bidding_war -p battles=1 --tol 1 --max-iterations 1".split()
 main()
@@ -87,7 +87,7 @@ def reading() -> None:
         report(f"{what} ({histories:,})", measured, f"{PACE / 1e6:.0f} million", pace >= PACE)
 
 
-def compiling_seconds(source: Path) -> float:
+def compiling_seconds(source: Path) -> list[float]:
     """Run the main job from a folder of sources, with nothing in any cache."""
     with tempfile.TemporaryDirectory() as folder:
         (package := Path(folder, "bluffsolve")).mkdir()
@@ -98,16 +98,20 @@ def compiling_seconds(source: Path) -> float:
         done = subprocess.run(
             command, cwd=folder, env=os.environ | caches, check=True, capture_output=True
         )
-    return float(done.stdout.split()[-1])
+    return [*map(float, done.stdout.splitlines()[-1].split())]
 
 
-def compiling(repeats: int = 3) -> None:
+def compiling() -> None:
+    """Each kernel counts at its quickest run, since other work on the machine only adds time."""
     print(f"compiling in a first solve of the real battle, against commit {BASELINE}")
     with tempfile.TemporaryDirectory() as old:
         archive = subprocess.check_output(["git", "archive", BASELINE], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
-        runs = [(compiling_seconds(Path(old)), compiling_seconds(ROOT)) for _ in range(repeats)]
-    before, now = map(min, zip(*runs, strict=True))
+        runs = [(compiling_seconds(Path(old)), compiling_seconds(ROOT)) for _ in range(REPEATS)]
+    before, now = (
+        np.min([run[0] for run in runs], 0).sum(),
+        np.min([run[1] for run in runs], 0).sum(),
+    )
     measured = f"{now:.2f} s of {before:.2f} s: {now / before:.2f}"
     report("the processor's time in the compiler", measured, "0.5", now <= before / 2)
 

@@ -1,5 +1,6 @@
 """A shorter way through numba's compiler, for kernels that are plain loops over arrays."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
@@ -54,8 +55,17 @@ class LeanCompiler(CompilerBase):
         codegen = state.targetctx.codegen()
         state.library = codegen.create_library(state.func_id.func_qualname)
         state.library.enable_object_caching()
-        # numba would optimise each function, and then once more with the whole module.
-        state.library._optimize_functions = lambda module: setattr(
-            module, "data_layout", codegen._data_layout
-        )
+        state.library._optimize_functions = partial(_prepare, codegen)
         return [pipeline]
+
+
+def _prepare(codegen: Any, module: Any) -> None:
+    """Stand in for numba's optimising of each function, which it repeats on the whole module.
+
+    The wrapper that unpacks Python's arguments runs once a call, and is not optimised at all.
+    """
+    module.data_layout = codegen._data_layout
+    for function in module.functions:
+        if module.name == "wrapper" and not function.is_declaration:
+            function.add_function_attribute("noinline")
+            function.add_function_attribute("optnone")
