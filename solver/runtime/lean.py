@@ -1,5 +1,6 @@
 """A shorter way through numba's compiler, for kernels that are plain loops over arrays."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
@@ -55,17 +56,20 @@ class LeanCompiler(CompilerBase):
         codegen = state.targetctx.codegen()
         state.library = codegen.create_library(state.func_id.func_qualname)
         state.library.enable_object_caching()
-        state.library._optimize_functions = partial(_prepare, codegen)
+        state.library.add_ir_module = partial(_add_module, state.library.add_ir_module)
+        # numba would optimise each function, and then once more with the whole module.
+        state.library._optimize_functions = partial(_set_layout, codegen._data_layout)
         return [pipeline]
 
 
-def _prepare(codegen: Any, module: Any) -> None:
-    """Stand in for numba's optimising of each function, which it repeats on the whole module.
-
-    The wrapper that unpacks Python's arguments runs once a call, and is not optimised at all.
-    """
-    module.data_layout = codegen._data_layout
+def _add_module(add: Callable[[Any], None], module: Any) -> None:
+    """The wrapper that unpacks Python's arguments runs once a call, so it is not optimised."""
     for function in module.functions:
         if module.name == "wrapper" and not function.is_declaration:
-            function.add_function_attribute("noinline")
-            function.add_function_attribute("optnone")
+            function.attributes.add("noinline")
+            function.attributes.add("optnone")
+    add(module)
+
+
+def _set_layout(layout: str, module: Any) -> None:
+    module.data_layout = layout
