@@ -82,7 +82,7 @@ def check_size(game: Game, size: Size, seconds: float = math.inf) -> None:
         return
     raise TooLargeError(
         f"{game!r} is too large: it has {size}, {problem} {game.how_to_shrink()} "
-        "The method 'selfplay' learns a strategy at any size, with no certificate."
+        "The method 'public' may still certify a strategy, and 'selfplay' learns one at any size."
     )
 
 

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bluffsolve.games.protocol import Action, Game, State
+from bluffsolve.solver.extensive.reading import read_game
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.extensive.size import Size, check_size, measure
-from bluffsolve.solver.extensive.walk import LEAF, Walk, branches, walk_game
+from bluffsolve.solver.extensive.size import Size
+from bluffsolve.solver.extensive.walk import LEAF, Column, Walk, branches
+from bluffsolve.solver.extensive.walk import Codes as Codes
 from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
 from bluffsolve.solver.runtime.budget import Budget
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import lean_kernel
 
-Codes = NDArray[np.int32]
 _UNSET = np.iinfo(np.uint32).max
 
 
@@ -78,26 +79,19 @@ class Tree:
 
 def compile_game(game: Game, budget: Budget | None = None, size: Size | None = None) -> Tree:
     """Compile a game, or refuse it if it is too large or breaks the protocol."""
-    budget, size = budget or Budget(), size or measure(game)
-    check_size(game, size, budget.max_seconds)
-
-    def on_batch(histories: int) -> None:
-        if histories > size.histories:
-            check_size(game, Size(histories, exact=False))
-        budget.watcher.progress("reading the game", min(histories / size.histories, 0.99), None)
-
-    return _compile(walk_game(game, on_batch))
+    return _compile(read_game(game, budget or Budget(), size))
 
 
 def _compile(walk: Walk) -> Tree:
-    players, seats = walk.game.players, np.array(walk.seats, dtype=np.int64)
+    players, seats = walk.game.players, np.asarray(walk.seats, dtype=np.int64)
     order = np.argsort(seats, kind="stable")
-    actions = [walk.actions[infoset] for infoset in order.tolist()]
-    keys = [walk.keys[infoset] for infoset in order.tolist()]
-    starts = np.cumsum([players, *map(len, actions)]).astype(np.uint32)
-    codes = np.array(walk.codes, dtype=np.int32)
-    codes[codes >= 0] = np.argsort(order)[codes[codes >= 0]]
-    payoffs = np.frombuffer(walk.payoffs).reshape(-1, players)
+    actions, keys = _reordered(walk.actions, order), _reordered(walk.keys, order)
+    starts = np.cumsum(np.append(players, np.fromiter(map(len, actions), int)), dtype=np.uint32)
+    codes, numbers = np.array(walk.codes, dtype=np.int32), np.empty_like(order)
+    numbers[order] = np.arange(len(order))
+    decisions = np.flatnonzero(codes >= 0)
+    codes[decisions] = numbers[codes[decisions]]
+    payoffs = np.asarray(walk.payoffs).reshape(-1, players)
     if not np.isfinite(payoffs).all():
         leaf = int(np.flatnonzero(~np.isfinite(payoffs).all(axis=1))[0])
         problem = f"the payoffs are {payoffs[leaf].tolist()}. They must be finite."
@@ -107,9 +101,10 @@ def _compile(walk: Walk) -> Tree:
     leaves, reaches = np.empty(payoffs.shape, dtype=np.uint32), np.empty(len(payoffs))
     ends, chances = np.empty_like(codes), np.ones(len(codes))
     _find_ends(codes, starts, ends)
-    forgetful = _link(
-        codes, ends, seats[order], starts, np.array(walk.chances), chances, parents, leaves, reaches
-    )
+    filled = chances, parents, leaves, reaches
+    scratch = np.empty((len(codes), players), dtype=np.uint32), np.ones(len(codes))
+    forgetful = _link(codes, ends, seats[order], starts, np.array(walk.chances), *filled, *scratch)
+    del scratch
     if forgetful >= 0:
         infoset = codes[forgetful]
         raise walk.fault(
@@ -138,7 +133,13 @@ def _compile(walk: Walk) -> Tree:
     )
 
 
-@kernel
+def _reordered(items: Column, order: Ints) -> list[Any]:
+    array = items if isinstance(items, np.ndarray) else np.fromiter(items, object)
+    reordered: list[Any] = array[order].tolist()
+    return reordered
+
+
+@lean_kernel
 def _find_ends(codes: Codes, starts: Indices, ends: Codes) -> None:
     for history in range(len(codes) - 1, -1, -1):
         code = codes[history]
@@ -149,7 +150,7 @@ def _find_ends(codes: Codes, starts: Indices, ends: Codes) -> None:
         ends[history] = end
 
 
-@kernel
+@lean_kernel
 def _link(
     codes: Codes,
     ends: Codes,
@@ -160,6 +161,8 @@ def _link(
     parents: Indices,
     leaves: Indices,
     reaches: Floats,
+    last: Indices,
+    reach: Floats,
 ) -> int:
     """Carry each player's last sequence, and the product of chance, down the tree.
 
@@ -167,13 +170,12 @@ def _link(
         outcomes: the probabilities of all chance moves, in the order of their histories.
         chances, parents, leaves: filled, as in `Tree` and `SequenceForm`.
         reaches: (leaves,). Filled with the chance of each leaf.
+        last, reach: (histories, players) and (histories,), ones. Scratch.
 
     Returns:
         The first history whose infoset was met before by another sequence, or -1.
     """
     players = leaves.shape[1]
-    last = np.empty((len(codes), players), dtype=np.uint32)
-    reach = np.ones(len(codes))
     for player in range(players):
         last[0, player] = player
     leaf = outcome = 0

@@ -9,13 +9,20 @@ import math
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bluffsolve.games.errors import RulesError, short_repr
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
+from bluffsolve.solver.runtime.garbage import collection_paused
 
 LEAF = -1  # a history's code: an infoset's number, LEAF, or LEAF - n for n chance outcomes
 CHANCE_SLACK = 1e-9
-_BATCH = 20_000
+BATCH = 20_000  # histories between two reports of progress
+Codes = NDArray[np.int32]
+Column = Any  # a sequence that a walk appends to, or the numpy array that a graph makes
 
 
 @dataclass(slots=True)
@@ -23,12 +30,12 @@ class Walk:
     """The histories of a game, each before its children. Infosets are numbered as they are met."""
 
     game: Game
-    codes: "array[int]" = field(default_factory=lambda: array("i"))
-    chances: "array[float]" = field(default_factory=lambda: array("d"))
-    payoffs: "array[float]" = field(default_factory=lambda: array("d"))
-    seats: list[int] = field(default_factory=list)
-    keys: list[str] = field(default_factory=list)
-    actions: list[Sequence[Action]] = field(default_factory=list)
+    codes: Column = field(default_factory=lambda: array("i"))
+    chances: Column = field(default_factory=lambda: array("d"))  # of each chance history's moves
+    payoffs: Column = field(default_factory=lambda: array("d"))  # by leaf, then by seat
+    seats: Column = field(default_factory=list)  # by infoset, as are the next two
+    keys: Column = field(default_factory=list)
+    actions: Column = field(default_factory=list)
 
     def fault(self, history: int, problem: str) -> RulesError:
         return RulesError(f"{self.game.name}, at the history {self.moves(history)}: {problem}")
@@ -58,25 +65,16 @@ def branches(state: State) -> Sequence[Action]:
     return () if player == TERMINAL else state.legal_actions()
 
 
+@collection_paused()
 def walk_game(game: Game, on_batch: Callable[[int], None]) -> Walk:
     """Walk a game. `on_batch` hears the count of histories now and then, and may raise."""
-    collecting = gc.isenabled()
-    gc.disable()  # a full collection scans every infoset kept so far; young ones run by hand
-    try:
-        return _walk(game, on_batch)
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _walk(game: Game, on_batch: Callable[[int], None]) -> Walk:
     walk, players = Walk(game), game.players
     codes, actions_of = walk.codes, walk.actions
     numbers: list[dict[str, int]] = [{} for _ in range(players)]
     stack = [game.new_initial_state()]
     note, pay, pop, push = codes.append, walk.payoffs.extend, stack.pop, stack.extend
     while stack:
-        for _ in range(_BATCH):
+        for _ in range(BATCH):
             if not stack:
                 break
             state = pop()
@@ -104,7 +102,7 @@ def _walk(game: Game, on_batch: Callable[[int], None]) -> Walk:
             else:
                 problem = f"{player} is to act. Return a seat below {players}, CHANCE or TERMINAL."
                 raise walk.fault(len(codes), problem)
-        gc.collect(0)
+        gc.collect(0)  # the young objects only
         on_batch(len(codes))
     return walk
 

@@ -24,6 +24,7 @@ from bluffsolve.solver.public_tree.positions import (
 from bluffsolve.solver.public_tree.program import Program, Writer
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Watcher
+from bluffsolve.solver.runtime.garbage import collection_paused
 
 MAX_POSITIONS = 3_000_000  # with keys, which are all kept
 MAX_SEQUENCES = 4_000_000_000
@@ -74,14 +75,8 @@ def read_tree(
 ) -> PublicTree:
     """Compile a game, or raise `TooLargeError` as soon as it is seen to be past the limits."""
     reader = _Reader(source, limits or Limits(), watcher or Watcher())
-    collecting = gc.isenabled()
-    gc.disable()  # a full collection would scan every node so far
-    try:
-        with source.reading():
-            root = reader.node_at(source.root(), 0)
-    finally:
-        if collecting:
-            gc.enable()
+    with collection_paused(), source.reading():
+        root = reader.node_at(source.root(), 0)
     program = Writer(source.game.players).program(root)
     return PublicTree(source=source, root=root, program=program, positions=reader.kept)
 
