@@ -39,6 +39,14 @@ class Cards(NamedTuple):
         return [Holding((), tuple(kinds)) for kinds in deck[self.orders[:, rounds]].tolist()]
 
 
+class _Line(NamedTuple):
+    """Some public moves, with each source's cards and a state for each order of a seat's."""
+
+    view: View
+    cards: tuple[Cards, ...]
+    states: list[Ints]
+
+
 def onlooker(view: View, moves: int) -> View:
     """Return what was public after so many of a view's moves, at a bid of the last round."""
     table = view.moves[moves][0] if moves < len(view.moves) else view.table
@@ -96,37 +104,47 @@ class Ending(PublicGame):
 
     def network_profile(self, tree: PublicTree) -> Floats:
         """Return the network's play at each node that is not settled."""
-        profile = np.zeros(tree.sequences)
-        self._fill(profile, Place(self.root(), tree.root).child(0), self._view, self._cards)
+        profile, start = np.zeros(tree.sequences), Place(self.root(), tree.root).child(0)
+        if tree.sequences:
+            self._fill(profile, start, self._line(self._view, self._cards))
         return profile
 
-    def _fill(self, profile: Floats, place: Place, view: View, cards: tuple[Cards, ...]) -> None:
-        node, position = place.node, place.position
+    def _line(self, view: View, cards: tuple[Cards, ...]) -> _Line:
+        deals = (self._deals(cards, len(own.orders)) for own in cards[: self.game.players])
+        return _Line(view, cards, [replay_view(view, *some, False).states[-1] for some in deals])
+
+    def _fill(self, profile: Floats, place: Place, line: _Line) -> None:
+        node, position, simulator = place.node, place.position, self._simulator
         assert isinstance(position, AuctionPosition)
-        if not node.sequences:
-            return
         assert place.step
-        table = position.table
+        table, (view, cards, states) = position.table, line
+        unsettled = [branch for branch, (child, _) in enumerate(node.edges) if child.sequences]
         if node.mover == CHANCE:  # a card is shown
             assert table.showing is not None
             (round_, seat), rules = divmod(table.showing, table.rules.sources), table.rules
             words = np.array([f"show:{rules.names[kind]}" for kind in rules.deck])
-            for branch, (_, _, signs) in enumerate(place.step.branches):
-                kept = np.isin(words[cards[seat].orders[:, round_]], [*map(str, signs)])
-                left = Cards(cards[seat].orders[kept], cards[seat].chances[kept])
-                self._fill(profile, place.child(branch), view, put(cards, seat, left))
+            for branch in unsettled:
+                [word] = place.step.branches[branch].signs
+                kept = words[cards[seat].orders[:, round_]] == word
+                left = put(cards, seat, Cards(cards[seat].orders[kept], cards[seat].chances[kept]))
+                self._fill(profile, place.child(branch), self._line(view, left))
             return
-        seat, moves, view = node.mover, place.step.actions[0], replace(view, table=table)
-        deals = self._deals(cards, len(cards[seat].orders))
-        states = replay_view(view, *deals, whole=False).states[-1]
-        stands_for = self._simulator.moves(states)[..., None] == encode_moves(table, moves)
-        mixes = np.einsum("do,doa->ad", self._actor(self._simulator.observe(states)), stands_for)
+        seat, moves = node.mover, place.step.actions[0]
+        codes = encode_moves(table, moves)
+        stands_for = simulator.moves(states[seat])[..., None] == codes
+        mixes = np.einsum("do,doa->ad", self._actor(simulator.observe(states[seat])), stands_for)
         plans = mixes * cards[seat].chances
         if node.own_sequences:
             held = [*map(position.holdings[seat].index, cards[seat].holdings(table, seat))]
             own = profile[place.first :][: node.own_sequences].reshape(len(moves), -1)
-            np.add.at(own.T, held, (plans + _NEXT_TO_NOTHING * mixes).T)
-        for branch, move in enumerate(moves):
-            after = put(cards, seat, cards[seat]._replace(chances=plans[branch]))
-            made = replace(view, moves=(*view.moves, (table, move)))
-            self._fill(profile, place.child(branch), made, after)
+            np.add.at(own.T, held, (plans + _NEXT_TO_NOTHING * mixes.astype(float)).T)
+        for branch in unsettled:
+            after = _Line(
+                replace(view, moves=(*view.moves, (table, moves[branch]))),
+                put(cards, seat, cards[seat]._replace(chances=plans[branch])),
+                [
+                    simulator.play(s, np.arange(len(s)), np.full(len(s), codes[branch]))
+                    for s in states
+                ],
+            )
+            self._fill(profile, place.child(branch), after)

@@ -82,7 +82,8 @@ def check_size(game: Game, size: Size, seconds: float = math.inf) -> None:
         return
     raise TooLargeError(
         f"{game!r} is too large: it has {size}, {problem} {game.how_to_shrink()} "
-        "The method 'public' may still certify a strategy, and 'selfplay' learns one at any size."
+        "The method 'selfplay' learns a strategy at any size, with no certificate. With "
+        "public_key and private_key, the method 'public' may still certify one."
     )
 
 

@@ -17,7 +17,7 @@ from bluffsolve.solver.learning.simulator import Actor
 from bluffsolve.solver.public_tree.resolving import solve_safely
 from bluffsolve.solver.public_tree.tree import Limits, read_tree
 
-LIMITS = Limits(positions=4_000, sequences=5_000)
+LIMITS = Limits(positions=4_000, sequences=15_000)
 MAX_FACE_DOWN = 5  # cards. With more, the orders in which bottles may be opened are too many.
 _BASIS = "the last round, solved on its public tree with the trained strategy's beliefs"
 _SAFE = "The mix allows for a rival that holds other cards than these beliefs say."

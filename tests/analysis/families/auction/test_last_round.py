@@ -2,11 +2,16 @@
 
 import numpy as np
 import pytest
-from support.auctions import untrained
+from support.auctions import moves_of, untrained
 
 import bluffsolve as bs
 from bluffsolve.analysis.families.auction.last_round import LastRound
+from bluffsolve.analysis.playouts import infoset_of
+from bluffsolve.games.auction.table import Due
+from bluffsolve.solver.auction.endings import Ending, onlooker
 from bluffsolve.solver.extensive.best_response import best_values
+from bluffsolve.solver.public_tree.places import Places
+from bluffsolve.solver.public_tree.tree import read_tree
 
 PLAYED = "-8,-5,0,3,5,8,11,big_dog/-8,-5,0,3,5,8,15,little_dog"
 
@@ -24,6 +29,24 @@ def test_neither_seat_becomes_easier_to_exploit(name):
             solved[slice(*tree.form.starts[infoset : infoset + 2])] = found.probabilities
     before, after = (best_values(tree.form, each)[:2] for each in (profile, solved))
     assert np.all(after < before - 0.01)
+
+
+def test_the_networks_play_is_read_off_through_openings():
+    """Bottles are opened in the second round. Settled nodes are left out, as the solver's."""
+    policy = untrained(game := bs.load_game("cabernet", preset="duel", payoff="points"))
+    agent, compared = policy.agent(), 0
+    for seed in range(12):
+        states = [state for state, *_ in moves_of(game, seed) if state.table.due is Due.MOVE]
+        asked = [infoset_of(state) for state in states if state.table.round]
+        view = game.parse({"seat": asked[0][0], "history": asked[0][1]}).view
+        ending = Ending(agent.simulator, agent.actor, onlooker(view, len(view.moves)))
+        profile = ending.network_profile(tree := read_tree(ending))
+        for seat, history in asked:
+            place, holding = Places(tree).find(seat, ending.trail(seat, history))
+            if place.node.own_sequences and "open" in history:
+                mix, compared = policy.action_probabilities(seat, history), compared + 1
+                assert place.mixes(profile)[:, holding] == pytest.approx([*mix.values()], abs=1e-5)
+    assert compared
 
 
 def test_the_real_game_takes_a_sure_win():
