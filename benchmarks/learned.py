@@ -22,8 +22,6 @@ from bluffsolve.solver.public_tree.nodes import Node
 from bluffsolve.solver.public_tree.places import Place
 from bluffsolve.solver.public_tree.tree import read_tree
 
-UNLIKELY = 2e-5  # a line that the rival plays less often than this is bounded, and not followed
-
 
 def with_last_round(name: str, preset: str, iterations: int, seed: int) -> tuple[float, float]:
     """Return a network's exact NashConv, without and with its last round solved again."""
@@ -65,7 +63,9 @@ class Line(NamedTuple):
 class Exploiter:
     """The best response of one of two seats to a network, with a lower and an upper value."""
 
-    def __init__(self, game: Any, agent: Any, seat: int) -> None:
+    def __init__(self, game: Any, agent: Any, seat: int, unlikely: float) -> None:
+        """A line that the rival plays less often than `unlikely` is bounded, and not followed."""
+        self.unlikely = unlikely
         self.game, self.rules, self.agent, self.seat, self.rival = (
             game,
             game.rules,
@@ -95,11 +95,13 @@ class Exploiter:
         mass = line.reach.sum() / prod(
             range(rules.dealt - rules.length + 1, rules.dealt - made + 1)
         )
-        if not _has_moves(node):
-            reach = np.bincount(self._holdings(line), line.reach, node.sizes[self.rival])
-            return np.tile(np.moveaxis(node.values[0, self.seat], self.seat, 0) @ reach, (2, 1))
-        if mass < UNLIKELY:
-            return np.outer(self.game.payoff_range, np.full(node.sizes[self.seat], mass))
+        if mass < self.unlikely or not _has_moves(node):
+            bounds = np.outer(self.game.payoff_range, np.full(node.sizes[self.seat], mass))
+            if node.values is not None and made >= rules.length:  # the seat is sure of this much
+                reach = np.bincount(self._holdings(line), line.reach, node.sizes[self.rival])
+                sure = np.moveaxis(node.values[0, self.seat], self.seat, 0) @ reach
+                bounds[: 1 if _has_moves(node) else 2] = sure
+            return bounds
         values = np.zeros((2, node.size_before(self.seat)))
         rows = []
         for branch, after in self._lines(line):
@@ -186,17 +188,19 @@ def _has_moves(node: Node) -> bool:
     return node.mover >= 0 or any(_has_moves(child) for child, _ in node.edges)
 
 
-def nash_conv(game: Any, agent: Any) -> tuple[float, float]:
+def nash_conv(game: Any, agent: Any, unlikely: float) -> tuple[float, float]:
     """Bound a network's NashConv. In a zero-sum game it is the sum of the responses' values."""
     tree = read_tree(PublicAuction(game))
     root = Place(tree.source.root(), tree.root)
-    low, high = np.sum([Exploiter(game, agent, seat).value(root) for seat in range(2)], 0)
+    low, high = np.sum([Exploiter(game, agent, seat, unlikely).value(root) for seat in range(2)], 0)
     return float(low), float(high)
 
 
 def measured(
-    name: str, params: dict[str, Any], method: str, iterations: int
+    name: str, params: dict[str, Any], method: str, iterations: int, unlikely: float
 ) -> tuple[float, float, float]:
     """Train a network. Return the bounds on its NashConv, and what an exploiter has found."""
     solution = bs.solve(bs.load_game(name, **params), method, max_iterations=iterations)
-    return *nash_conv(solution.game, solution.policy.agent()), sum(solution.accuracy.gain_found)
+    return *nash_conv(solution.game, solution.policy.agent(), unlikely), sum(
+        solution.accuracy.gain_found
+    )

@@ -27,6 +27,8 @@ TARGETS: dict[str, tuple[tuple[str, dict[str, Any]], int, int]] = {
     "liar's dice, two against one": (("dice", {"dice": (2, 1)}), 120, 2000),
 }
 GIVE_UP = 4.0  # seconds, after which a solver is not tried on the next size
+# By game, how seldom a network must play a line for its best response to be only bounded.
+UNLIKELY = dict(zip(TARGETS, (2e-5, 1e-3, 1e-4), strict=False))
 TRAINING = 500  # iterations of self-play
 
 
@@ -166,7 +168,10 @@ def learned() -> None:
     )
     for what, ((name, params), *_) in TARGETS.items():
         if name in AUCTIONS:
-            (low, high, found), _ = alone(jobs.measured, name, params, "estimate", TRAINING)
+            unlikely = UNLIKELY[what]
+            (low, high, found), _ = alone(
+                jobs.measured, name, params, "estimate", TRAINING, unlikely
+            )
             report(what, f"{low:.3f} to {high:.3f}; {found:.3f}")
 
 

@@ -24,6 +24,7 @@ from bluffsolve.solver.runtime.workers import THREADS
 CURRENT, REGRETS, AVERAGE = range(3)  # the rows of a memory
 MIN_SHARED = 200_000  # sequences of a tree that is split into jobs
 _MIN_JOBS, _MAX_JOBS = 32, 2048  # a job has between these shares of the sequences
+_MAX_NEGLIGIBLE = 1e-3
 _REACH, _VALUES, _TOP = SHORT, 2 * SHORT, 3 * SHORT  # in the stack, after the settings
 
 
@@ -73,10 +74,16 @@ class PublicCfr:
         self._stack[: at.WEIGHT + 1] = positive, variant.negative, variant.prediction, weight
         for seat in range(players):
             frame[at.UPDATED], frame[at.AVERAGED] = seat, (seat + 1) % players
+            self._stack[at.NEGLIGIBLE] = self._negligible(frame[at.AVERAGED])
             if self._shares:
                 self._pass(at.LISTING)
                 self._run_jobs(pool)
             self._pass(at.FINISHING if self._shares else at.WHOLE)
+
+    def _negligible(self, seat: int) -> float:
+        """Return the reach that counts as none. It falls faster than CFR's own error does."""
+        rarest = self._tree.root.rarest[seat] if self._tree.sequences else 0.0
+        return min(self.iterations**-2.0, _MAX_NEGLIGIBLE) * rarest
 
     def _arrays(self) -> tuple[Ints, Reals, Reals, Reals]:
         return self._tree.program.code, self._numbers, self.memory.reshape(-1), self._stack

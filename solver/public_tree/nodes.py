@@ -51,6 +51,7 @@ class Node:
     pieces: list[Piece] = field(default_factory=list)  # by seat, in a large leaf
     choices: Ints | None = None  # by holding, in a settled move
     totals: tuple[float, float] = (math.inf, -math.inf)  # the range of the payoffs' sum
+    rarest: tuple[float, ...] = ()  # by seat: the least product of link weights down to a move
 
     @classmethod
     def leaf(cls, payoffs: Floats, chances: Floats) -> Self:
@@ -113,6 +114,16 @@ def settle(node: Node) -> None:
             _choose(node, pulled)
     if not node.is_settled:
         node.sequences = node.own_sequences + sum(child.sequences for child in children)
+        node.rarest = tuple(_rarest(node, seat) for seat in range(len(node.sizes)))
+
+
+def _rarest(node: Node, seat: int) -> float:
+    below = (
+        child.rarest[seat] * (min(link.weights) if (link := links[seat]) else 1.0)
+        for child, links in node.edges
+        if not child.is_settled
+    )
+    return min([1.0, *below])
 
 
 def _pulled(node: Node, edge: Edge) -> Floats:

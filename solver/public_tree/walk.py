@@ -1,7 +1,7 @@
 """One seat's pass of CFR over a public tree, in float32 or float64, with SIMD across holdings.
 
 Reaches go down the tree and counterfactual values come up, as vectors in one `stack`. The pass also
-adds the next seat's plan to the average. So it can skip whatever that seat does not reach, which is
+adds the next seat's plan to the average. So it can skip whatever that seat hardly reaches, which is
 most of a bidding game.
 """
 
@@ -38,7 +38,7 @@ from bluffsolve.solver.runtime.simd import (
 
 Reals = NDArray[np.floating[Any]]
 # The stack begins with the settings of the iteration.
-POSITIVE, NEGATIVE, PREDICTION, WEIGHT = range(4)
+POSITIVE, NEGATIVE, PREDICTION, WEIGHT, NEGLIGIBLE = range(5)
 # A thread's `frame` has these. Then come where each seat's reach is in the stack, and the jobs.
 PLAYERS, UPDATED, AVERAGED, LENGTH, WIDTH, PHASE, SMALLEST, LARGEST, JOBS, STORE, REACH = range(11)
 # With threads, a first pass lists the subtrees of a middling size as jobs, and changes nothing. The
@@ -137,13 +137,13 @@ def _clear(stack: Reals, start: int, width: int) -> None:
 def _follow(
     memory: Reals, stack: Reals, frame: Ints, seat: int, first: int, size: int, reach: int, row: int
 ) -> bool:
-    """Write another seat's reach after an action, and say whether any of it is left."""
+    """Write another seat's reach after an action, and say whether it is more than negligible."""
     reached, average = False, first + 2 * frame[LENGTH]
     for lane in range(0, size, SHORT):
         left = size - lane
         plan = short_load(stack, reach + lane) * short_load_first(memory, first + lane, left)
         store(stack, row + lane, plan)
-        if above(plan, short_spread(stack, 0)):
+        if above(plan, short_spread(stack, stack[NEGLIGIBLE])):
             reached = True
             if seat == frame[AVERAGED] and frame[PHASE] != LISTING:
                 added = plan * short_spread(stack, stack[WEIGHT])
@@ -163,11 +163,12 @@ def _add_leaf(
         reach, rows = top, _joint_reach(code, stack, frame, node, top)
     width, table = _padded(code[node + REST + own]), code[node + REST + players + own]
     for lane in range(0, width, SHORT):
-        values = short_load(stack, out + lane)
-        for row in range(rows):
+        values, others = short_load(stack, out + lane), short_spread(stack, 0)
+        for row in range(rows):  # two sums in turn, so that neither waits for the last addition
             paid = short_load(numbers, table + row * width + lane)
-            values = values + short_spread(stack, stack[np.uint64(reach + row)]) * paid
-        store(stack, out + lane, values)
+            added = values + short_spread(stack, stack[np.uint64(reach + row)]) * paid
+            values, others = others, added
+        store(stack, out + lane, values + others)
 
 
 @bare_kernel
