@@ -64,7 +64,10 @@ class Exploiter:
     """The best response of one of two seats to a network, with a lower and an upper value."""
 
     def __init__(self, game: Any, agent: Any, seat: int, unlikely: float) -> None:
-        """A line that the rival plays less often than `unlikely` is bounded, and not followed."""
+        """A line that the rival plays less often than `unlikely` is bounded, and not followed.
+
+        Nor is the settled play of a game with several rounds. It is most of such a game.
+        """
         self.unlikely = unlikely
         self.game, self.rules, self.agent, self.seat, self.rival = (
             game,
@@ -95,9 +98,10 @@ class Exploiter:
         mass = line.reach.sum() / prod(
             range(rules.dealt - rules.length + 1, rules.dealt - made + 1)
         )
-        if mass < self.unlikely or not _has_moves(node):
+        is_sure = node.values is not None and made >= rules.length
+        if mass < self.unlikely or not _has_moves(node) or (is_sure and rules.length > 1):
             bounds = np.outer(self.game.payoff_range, np.full(node.sizes[self.seat], mass))
-            if node.values is not None and made >= rules.length:  # the seat is sure of this much
+            if is_sure:
                 reach = np.bincount(self._holdings(line), line.reach, node.sizes[self.rival])
                 sure = np.moveaxis(node.values[0, self.seat], self.seat, 0) @ reach
                 bounds[: 1 if _has_moves(node) else 2] = sure

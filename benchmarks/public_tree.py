@@ -28,7 +28,7 @@ TARGETS: dict[str, tuple[tuple[str, dict[str, Any]], int, int]] = {
 }
 GIVE_UP = 4.0  # seconds, after which a solver is not tried on the next size
 # By game, how seldom a network must play a line for its best response to be only bounded.
-UNLIKELY = dict(zip(TARGETS, (2e-5, 1e-3, 1e-4), strict=False))
+UNLIKELY = dict(zip(TARGETS, (2e-5, 1e-4, 1e-4), strict=False))
 TRAINING = 500  # iterations of self-play
 
 

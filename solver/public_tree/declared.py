@@ -24,13 +24,13 @@ from bluffsolve.solver.public_tree.from_states import (
     outcomes_of,
     step_of,
 )
-from bluffsolve.solver.public_tree.positions import Branch, Link, Position, PublicGame, Step, Trail
+from bluffsolve.solver.public_tree.merging import Flow, merge, place_of_largest
+from bluffsolve.solver.public_tree.positions import Branch, Position, PublicGame, Step, Trail
 from bluffsolve.solver.runtime.arrays import Floats
 
 MAX_TRIED = 2_000  # combinations of holdings, up to which a move is tried in each of them
 _KEYS = ("public_key", "private_key")
 Held = tuple[int, ...]
-Flow = tuple[int, Hashable]  # the source of a link's entry, and the holding that it leads to
 
 
 class Example(NamedTuple):
@@ -84,7 +84,7 @@ class DeclaredPosition(Position):
 
     def payoffs(self) -> Floats:
         game, shape = self.game, (self.game.players, *self._chances.shape)
-        state, moves = self.example(_likeliest(self._chances))
+        state, moves = self.example(place_of_largest(self._chances))
         if (given := type(game).payoff_array(game, state, self.holdings)) is None:
             paid = np.zeros(shape)
             for held in self._possible():
@@ -101,7 +101,7 @@ class DeclaredPosition(Position):
                 "paid, and then each seat's holdings.",
             )
         if not np.isfinite(paid := np.where(self._chances > 0, paid, 0.0)).all():
-            moves = self.example(_likeliest(~np.isfinite(paid.sum(0)) * 1.0)).moves
+            moves = self.example(place_of_largest(~np.isfinite(paid.sum(0)) * 1.0)).moves
             raise fault(game, moves, "the payoffs must be finite.")
         return np.asarray(paid * self._chances)
 
@@ -206,46 +206,19 @@ class DeclaredPosition(Position):
         example: Callable[[Held], Example],
     ) -> Branch:
         """Merge the flows into each holding. `chances` and `example` go by each seat's flows."""
-        links, holdings, firsts = [], [], []
-        merged, axes = chances, range(chances.ndim)
-        for seat, own in enumerate(flows):
-            sources, afters = zip(*own, strict=True)
-            numbers = {after: number for number, after in enumerate(dict.fromkeys(afters))}
-            targets = np.array([numbers[after] for after in afters])
-            totals = chances.sum(tuple(axis for axis in axes if axis != seat))
-            weights = totals / np.bincount(targets, totals)[targets]
-            links.append(Link(sources, tuple(targets.tolist()), tuple(weights.tolist())))
-            holdings.append([*numbers])
-            firsts.append(np.unique(targets, return_index=True)[1].tolist())
-            if len(numbers) < len(own):
-                merged = merged.take(firsts[-1], seat) / _along(weights[firsts[-1]], seat, axes)
-        if merged is not chances:
-            spread = merged[np.ix_(*(link.targets for link in links))]
-            for seat, link in enumerate(links):
-                spread *= _along(np.array(link.weights), seat, axes)
-            if (misses := np.abs(spread - chances)).max() > 1e-9 * chances.max():
-                raise fault(
-                    self.game,
-                    example(_likeliest(misses * (chances > 0) + 1e-300 * chances)).moves,
-                    "the keys forget something that tells a seat about the others' holdings. Put "
-                    "it in that seat's private_key, or in public_key if all have seen it.",
-                )
-        scale = float(merged.max())
-        links[0] = links[0]._replace(weights=tuple([scale * w for w in links[0].weights]))
+        links, holdings, firsts, merged, misfit = merge(flows, chances)
+        if misfit:
+            raise fault(
+                self.game,
+                example(misfit).moves,
+                "the keys forget something that tells a seat about the others' holdings. Put it "
+                "in that seat's private_key, or in public_key if all have seen it.",
+            )
 
         def first(held: Held) -> Example:
             return example(tuple([own[number] for own, number in zip(firsts, held, strict=True)]))
 
-        position = DeclaredPosition(self.game, sign, holdings, merged / scale, first)
-        return Branch(position, links, (sign,))
-
-
-def _along(vector: Floats, seat: int, axes: range) -> Floats:
-    return vector.reshape([-1 if axis == seat else 1 for axis in axes])
-
-
-def _likeliest(chances: Floats) -> Held:
-    return tuple(map(int, np.unravel_index(chances.argmax(), chances.shape)))
+        return Branch(DeclaredPosition(self.game, sign, holdings, merged, first), links, (sign,))
 
 
 def _one_for_each(chances: Floats, seat: int) -> dict[int, Held]:
