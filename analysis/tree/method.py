@@ -10,10 +10,10 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.analysis.tree.policy import TreePolicy
 from bluffsolve.analysis.tree.storage import load_answer
 from bluffsolve.games.errors import SolverError, TooLargeError
-from bluffsolve.games.protocol import Game
+from bluffsolve.games.protocol import Game, span
 from bluffsolve.solver.extensive.cfr import VARIANTS
 from bluffsolve.solver.extensive.correlated import Correlation, correlate
-from bluffsolve.solver.extensive.engine import solve_tree
+from bluffsolve.solver.extensive.engine import RACE, favourite, solve_tree
 from bluffsolve.solver.extensive.refinement import refine
 from bluffsolve.solver.extensive.size import check_size
 from bluffsolve.solver.extensive.tree import compile_game
@@ -43,16 +43,20 @@ class TreeMethod(Method):
                 f"The LP solves two-player games only, and {game!r} has {game.players} players. "
                 + _USE_CFR
             )
-        size = task.size
-        if not task.earlier(TreePolicy):
+        size, known = task.size, task.earlier(TreePolicy)
+        if not known:
             check_size(game, size, task.request.max_seconds or math.inf)
         if name == AUTO:
             limit = self._lp_by_default if task.request.tol is None else LP_ALWAYS
             fits = size.histories <= (LP_IF_TIGHT if task.is_tight else limit)
-            name = "lp" if fits and game.players == 2 and size.constant_sum else "dcfr"
+            name = "lp" if fits and game.players == 2 and size.constant_sum else AUTO
         how = "on the whole tree"
         if name != "lp":
-            return Plan(task=task, method=self, name=name, how=how, bytes=size.bytes)
+            plan = Plan(task=task, method=self, name=name, how=how, bytes=size.bytes)
+            if name == AUTO:
+                name = favourite(span(game), plan.aim, known.answer if known else None)
+                how += "" if known else ", or the variant of CFR that wins a race"
+            return replace(plan, name=name, how=how)
         if not size.constant_sum:
             raise SolverError(
                 f"The LP needs payoffs with a constant sum, and those of {game!r} vary. {_USE_CFR}"
@@ -76,7 +80,7 @@ class TreeMethod(Method):
         may_cycle = plan.name in VARIANTS and (game.players > 2 or not tree.form.constant_sum)
         answer = solve_tree(
             tree,
-            plan.name,
+            RACE if request.method == AUTO and plan.name != "lp" else plan.name,
             budget.part(budget.tol, _CFR_SHARE, budget.watcher) if may_cycle else budget,
             seed=request.seed,
             start=known.answer if known else None,

@@ -8,6 +8,9 @@ The variants are settings of one loop, in which the players update in turn:
   Minimization", with alpha = 1.5, beta = 0 and gamma = 2.
 - Predictive CFR+: Farina, Kroer and Sandholm (2021), "Faster Game Solving via Predictive
   Blackwell Approachability".
+- SAPCFR+: simple asymmetric predictive CFR+, which takes a third of the prediction.
+- SAPDCFR: our blend of that damped prediction with DCFR's discounts. Its mild form predicts half
+  as much, and averages over more of the past.
 """
 
 from dataclasses import dataclass
@@ -15,20 +18,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bluffsolve.solver.extensive.packing import Packing, pack
-from bluffsolve.solver.extensive.sequence_form import SequenceForm, add_leaf_values
-from bluffsolve.solver.runtime.arrays import Floats
-from bluffsolve.solver.runtime.kernels import kernel
-from bluffsolve.solver.runtime.simd import (
-    DOUBLES,
-    above,
-    aligned_zeros,
-    if_positive,
-    load,
-    lowest_bit,
-    spread,
-    store,
+from bluffsolve.solver.extensive.intrinsics import LANES
+from bluffsolve.solver.extensive.layout import Layout
+from bluffsolve.solver.extensive.passes import (
+    APART,
+    State,
+    add_values,
+    best_response_gain,
+    iterate,
 )
+from bluffsolve.solver.extensive.sequence_form import SequenceForm
+from bluffsolve.solver.runtime.arrays import Floats
 
 
 class Variant(NamedTuple):
@@ -45,6 +45,9 @@ VARIANTS = {
     "cfr+": Variant(alpha=0.0, negative=0.0, gamma=1.0, prediction=0.0),
     "dcfr": Variant(alpha=1.5, negative=0.5, gamma=2.0, prediction=0.0),
     "pcfr+": Variant(alpha=0.0, negative=0.0, gamma=2.0, prediction=1.0),
+    "sapcfr+": Variant(alpha=0.0, negative=0.0, gamma=2.0, prediction=1 / 3),
+    "sapdcfr": Variant(alpha=2.0, negative=0.5, gamma=8.0, prediction=1 / 3),
+    "sapdcfr-mild": Variant(alpha=1.5, negative=0.5, gamma=4.0, prediction=1 / 6),
 }
 
 
@@ -59,171 +62,83 @@ class Memory:
 
 
 class Cfr:
-    """Runs a variant of CFR on a sequence form."""
+    """Runs a variant of CFR on a sequence form, or on a layout of one."""
 
-    def __init__(self, form: SequenceForm, method: str, memory: Memory | None = None) -> None:
-        blank = np.zeros(form.sequences)
-        memory = memory or Memory(blank, form.uniform(), blank)
-        self.iterations = memory.iterations
-        self._variant = VARIANTS[method]
-        self._packing, self._slots = pack(form)
-        self._regrets = self._packed(memory.regrets)
-        self._current = self._packed(memory.current)
-        self._average = self._packed(memory.average)
-        self._plan = self._packed(form.plan(memory.current))
-        self._values = self._packed(blank)
-        self._lanes = aligned_zeros(DOUBLES, np.float64)
+    def __init__(
+        self, game: SequenceForm | Layout, method: str, memory: Memory | None = None
+    ) -> None:
+        self.method, self.iterations = method, memory.iterations if memory else 0
+        self._layout = layout = game if isinstance(game, Layout) else Layout(game)
+        self._variant, self._shrunk = VARIANTS[method], 1.0
+        starts, players = layout.packing.starts, layout.form.players
+        self._sizes = sizes = starts[1:] - starts[:-1]
+        self._state = state = State(
+            *(layout.zeros() for _ in range(5)),
+            asleep=np.zeros(len(sizes), dtype=np.int64),
+            shrunk=np.ones(len(sizes)),
+            reached=np.zeros(len(sizes), dtype=bool),
+            played=np.arange(layout.size // LANES, dtype=np.uint32),
+            ends=np.zeros_like(layout.packing.owned[:, 1:]),
+        )
+        state.plan[:players] = 1.0
+        if memory:
+            self._recall(memory)
+        else:
+            state.current[starts[0] :] = np.repeat((LANES / sizes).astype(layout.dtype), sizes)
+        self._run(0, 0)
 
-    def _packed(self, by_sequence: Floats) -> Floats:
-        by_slot = aligned_zeros(int(self._packing.starts[-1]), np.float64)
-        by_slot[self._slots] = by_sequence
-        return by_slot
+    def _recall(self, memory: Memory) -> None:
+        """Sequences that share a slot add up their regrets, and play their mean strategy."""
+        layout, state, form = self._layout, self._state, self._layout.form
+        state.regrets[:] = layout.sum_by_slot(memory.regrets)
+        state.current[:] = layout.sum_by_slot(memory.current) / layout.sharing
+        state.average[:] = layout.sum_by_slot(memory.average) / layout.sharing
+        # Any first infoset holds the sum of all iterations' weights.
+        state.average[: form.players] = memory.average[form.starts[0] : form.starts[:2][-1]].sum()
+
+    def _run(self, first: int, last: int) -> None:
+        layout = self._layout
+        counters = np.zeros((layout.threads + 1) * APART, dtype=np.int64)
+        arguments = self._variant, self._shrunk, layout.packing, layout.matrix, self._state
+        self._shrunk = layout.map(
+            lambda thread: iterate(first, last, *arguments, thread, counters), layout.threads
+        )[0]
 
     def step(self, iterations: int) -> None:
         first, self.iterations = self.iterations + 1, self.iterations + iterations
-        arrays = self._regrets, self._current, self._average, self._plan, self._values
-        _iterate(first, self.iterations, *self._variant, self._packing, *arrays, self._lanes)
+        self._run(first, self.iterations)
+
+    def gains(self) -> list[float]:
+        """Return what each seat's best response to the average would gain, but for rounding.
+
+        This takes a fraction of the time of `certify`, but reads the solver's own matrix.
+        """
+        layout, average = self._layout, self._state.average
+        plan = np.divide(average, average[0] or 1, out=layout.zeros())
+        rows, lanes = np.arange(layout.size // LANES, dtype=np.uint32), np.empty(LANES, plan.dtype)
+
+        def gain(player: int) -> float:
+            values = layout.zeros()
+            for share in range(layout.threads):
+                add_values(player, rows, share, layout.threads, layout.matrix, plan, values)
+            lost = best_response_gain(player, layout.packing, plan, values, lanes.copy())
+            return float(lost) * layout.form.scale
+
+        return layout.map(gain, layout.form.players)
 
     def average(self) -> Floats:
-        return self._average.take(self._slots)
+        return self._state.average.take(self._layout.slots).astype(np.float64, copy=False)
 
     def current(self) -> Floats:
-        return self._current.take(self._slots)
+        layout = self._layout
+        return np.where(layout.chosen, self._state.current.take(layout.slots), np.float64(1))
 
     def memory(self) -> Memory:
-        slots = self._slots
-        return Memory(self._regrets[slots], self.current(), self.average(), self.iterations)
-
-
-@kernel
-def _iterate(
-    first: int,
-    last: int,
-    alpha: float,
-    negative: float,
-    gamma: float,
-    prediction: float,
-    packing: Packing,
-    regrets: Floats,
-    current: Floats,
-    average: Floats,
-    plan: Floats,
-    counterfactual_values: Floats,
-    lanes: Floats,
-) -> None:
-    """Run the iterations first to last.
-
-    Args:
-        regrets, current, average: (slots,). As in `Memory`. Updated.
-        plan: (slots,). The plan of `current`, and kept so.
-        counterfactual_values: (slots,). Scratch; zero in every pack, before and after.
-        lanes: (DOUBLES,). Scratch.
-    """
-    players = len(packing.owned) - 1
-    for t in range(first, last + 1):
-        grown = float(t - 1) ** alpha
-        positive = grown / (grown + 1) if alpha > 0 else 1.0
-        weight = float(t) ** gamma
-        for player in range(players):
-            if players == 2:
-                _add_matrix_values(1 - player, packing, plan, counterfactual_values)
-            else:
-                add_leaf_values(
-                    player, packing.leaves, packing.weights, plan, counterfactual_values
-                )
-            _match_regrets(
-                player,
-                packing,
-                positive,
-                negative,
-                prediction,
-                counterfactual_values,
-                regrets,
-                current,
-                lanes,
-            )
-            _follow(player, packing, weight, current, plan, average, lanes)
-
-
-@kernel(fastmath={"contract"})
-def _add_matrix_values(
-    other: int, packing: Packing, plan: Floats, counterfactual_values: Floats
-) -> None:
-    """Add what is earned against the other player's plan, skipping the many unplayed sequences."""
-    rows, columns, entries = packing.rows, packing.columns, packing.entries
-
-    def add(slot: np.uint64) -> None:
-        reach = spread(plan[slot])
-        for block in range(rows[slot], rows[slot + np.uint64(1)]):
-            column = columns[block]
-            store(
-                counterfactual_values,
-                column,
-                load(counterfactual_values, column) + reach * load(entries, block * DOUBLES),
-            )
-
-    add(np.uint64(other))
-    first, stop = packing.starts[packing.owned[other]], packing.starts[packing.owned[other + 1]]
-    for row in range(first, stop, DOUBLES):
-        played = above(load(plan, row), spread(0.0))
-        while played:
-            add(np.uint64(row + lowest_bit(played)))
-            played &= played - 1
-
-
-@kernel(error_model="numpy")
-def _match_regrets(
-    player: int,
-    packing: Packing,
-    positive: float,
-    negative: float,
-    prediction: float,
-    counterfactual_values: Floats,
-    regrets: Floats,
-    current: Floats,
-    lanes: Floats,
-) -> None:
-    """Update a player's regrets and strategy from the leaves up, and clear the values."""
-    starts, parents, zero = packing.starts, packing.parents, spread(0.0)
-    for index in range(packing.owned[player + 1] - 1, packing.owned[player] - 1, -1):
-        first, stop = starts[index], starts[index + 1]
-        value = total = zero
-        for row in range(first, stop, DOUBLES):
-            value = value + load(current, row) * load(counterfactual_values, row)
-        store(lanes, 0, value)
-        for lane in range(DOUBLES):
-            counterfactual_values[parents[np.uint64(index * DOUBLES + lane)]] += lanes[lane]
-        for row in range(first, stop, DOUBLES):
-            regret, old = load(counterfactual_values, row) - value, load(regrets, row)
-            new = old * if_positive(old, spread(positive), spread(negative)) + regret
-            share = if_positive(new, new, zero) + spread(prediction) * regret
-            share = if_positive(share, share, zero)
-            total = total + share
-            store(counterfactual_values, row, zero)
-            store(regrets, row, new)
-            store(current, row, share)
-        even = spread(DOUBLES / (stop - first))
-        for row in range(first, stop, DOUBLES):
-            store(current, row, if_positive(total, load(current, row) / total, even))
-
-
-@kernel
-def _follow(
-    player: int,
-    packing: Packing,
-    weight: float,
-    current: Floats,
-    plan: Floats,
-    average: Floats,
-    lanes: Floats,
-) -> None:
-    """Work out a player's plan from the root down, and add it to the average."""
-    starts, parents = packing.starts, packing.parents
-    for index in range(packing.owned[player], packing.owned[player + 1]):
-        for lane in range(DOUBLES):
-            lanes[lane] = plan[parents[np.uint64(index * DOUBLES + lane)]]
-        reach = load(lanes, 0)
-        for row in range(starts[index], starts[index + 1], DOUBLES):
-            played = reach * load(current, row)
-            store(plan, row, played)
-            store(average, row, load(average, row) + spread(weight) * played)
+        layout, state = self._layout, self._state
+        missed = np.where(state.asleep > 0, self.iterations - state.asleep, 0)
+        positive = np.repeat(np.where(missed > 0, self._shrunk / state.shrunk, 1.0), self._sizes)
+        negative = np.repeat(self._variant.negative**missed, self._sizes)
+        regrets = state.regrets / layout.sharing
+        packed = regrets[layout.packing.starts[0] :]
+        packed *= np.where(packed > 0, positive, negative)
+        return Memory(regrets[layout.slots] * layout.chosen, self.current(), self.average(), self.iterations)

@@ -1,13 +1,17 @@
 """Runs a method on a sequence form until it is certified to `tol`, or the budget is spent."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import numpy as np
+
 from bluffsolve.games.errors import SolverError
-from bluffsolve.solver.extensive.best_response import ROUNDING, Certificate, certify
+from bluffsolve.solver.extensive.best_response import EXACT, ROUNDING, Certificate, certify
 from bluffsolve.solver.extensive.cfr import Cfr, Memory
+from bluffsolve.solver.extensive.layout import Layout
 from bluffsolve.solver.extensive.mccfr import Mccfr
 from bluffsolve.solver.extensive.refinement import refine_form
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
@@ -15,7 +19,15 @@ from bluffsolve.solver.extensive.tree import Tree
 from bluffsolve.solver.runtime.arrays import Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 
-LP_SHARE = 0.7  # of the time, where DCFR takes over from an LP that has not ended
+RACE = "auto"  # as a method: the variant of CFR that suits the game
+ENTRANTS = ("sapdcfr", "sapdcfr-mild", "sapcfr+")
+_LOOSE = 2e-4  # of the payoffs' spread: from this tol up, the mild form is the quicker on average
+_RACE_ITERATIONS = 512
+_RACE_DISTANCE = 100  # times tol. With a smaller gap, too little work is left to repay a race.
+# float32 serves down to this share of the payoffs' spread, and for so many iterations.
+_SINGLE_GAP, _SINGLE_ITERATIONS = 1e-5, 4096
+_PRUNED_LEAVES = 20_000  # from here on, the LP is first tried on the moves that CFR plays
+LP_SHARE = 0.7  # of the time, where CFR takes over from an LP that has not ended
 _STEP_SECONDS = 0.1  # between two looks at the clock
 # The most work between two measurements of the gap, which is a second or two.
 _MAX_VISITS, _MAX_SAMPLED_ITERATIONS = 500_000_000, 500_000
@@ -35,9 +47,11 @@ class Answer:
 class Learner(Protocol):
     """A regret minimiser that can be stopped and continued."""
 
+    method: str
     iterations: int
 
     def step(self, iterations: int) -> None: ...
+    def gains(self) -> Sequence[float]: ...
     def average(self) -> Floats: ...
     def memory(self) -> Memory: ...
 
@@ -54,38 +68,91 @@ def solve_tree(
     """Solve a compiled game. The answer is never further from equilibrium than `start`.
 
     Args:
-        fall_back: if the LP gives no answer, or too poor a one, answer by DCFR.
+        method: `lp`, `mccfr`, a variant of CFR, or `RACE`.
+        fall_back: if the LP gives no answer, or too poor a one, answer by CFR.
     """
-    form = tree.form
+    form, iterations = tree.form, budget.max_iterations
     if method == "mccfr":
-        sampler = Mccfr(tree, seed, _memory(start, method))
-        return _learn(form, sampler, method, budget, start, budget.max_iterations)
+        return _learn(form, Mccfr(tree, seed, _memory(start, method)), budget, start, iterations)
     if method != "lp":
         return _solve_by_cfr(form, method, budget, start)
     if not fall_back:
         return _solve_exactly(form, budget, start, tree.ranks())
-    # A little DCFR first leaves something to return if the LP is cut short.
+    # A little CFR first leaves something to return if the LP is cut short.
     with budget.interruptible():
-        learner, first = Cfr(form, "dcfr", _memory(start, "dcfr")), min(100, budget.max_iterations)
-        start = _learn(form, learner, "dcfr", budget, start, first)
+        method, first = favourite(form.span, budget.tol, start), min(100, iterations)
+        learner = Cfr(form, method, _memory(start, method))
+        start = _learn(form, learner, budget, start, first)
         with suppress(SolverError):
             part = budget.part(budget.tol, LP_SHARE, budget.watcher)
             start = _solve_exactly(form, part, start, tree.ranks())
         if _is_within(form, start, budget.tol) or not budget.allows(int(first)):
             return start
-        return _learn(form, learner, "dcfr", budget, start, budget.max_iterations - first)
+        return _learn(form, learner, budget, start, iterations - first)
 
 
 def solve_form(form: SequenceForm, method: str, budget: Budget) -> Answer:
     """Solve a game that has no tree, and refine the answer off the path."""
     if method == "lp":
         return refine_form(form, _solve_exactly(form, budget, None), 0.0)
-    return refine_form(form, _solve_by_cfr(form, method, budget, None), budget.tol)
+    answer = _solve_by_cfr(form, method, budget, None)
+    return refine_form(form, answer, budget.tol)
+
+
+def favourite(span: float, tol: float, start: Answer | None = None) -> str:
+    """Return the variant with which `RACE` begins. Regrets that it could have left are kept."""
+    if start and start.memory and start.method in (*ENTRANTS, "dcfr"):
+        return start.method
+    return "sapdcfr-mild" if tol >= _LOOSE * span else "sapdcfr"
 
 
 def _solve_by_cfr(form: SequenceForm, method: str, budget: Budget, start: Answer | None) -> Answer:
-    learner = Cfr(form, method, _memory(start, method))
-    return _learn(form, learner, method, budget, start, budget.max_iterations)
+    iterations = budget.max_iterations
+    if method == RACE:
+        method = favourite(form.span, budget.tol, start)
+        if not _memory(start, method):
+            with budget.interruptible():
+                return _race(form, method, budget, start, iterations)
+    return _learn(form, Cfr(form, method, _memory(start, method)), budget, start, iterations)
+
+
+def _race(
+    form: SequenceForm, method: str, budget: Budget, best: Answer | None, iterations: float
+) -> Answer:
+    """Run the favourite. If it is still far from `tol` after a while, let the others challenge it.
+
+    Only the winner's iterations count. They are in float32, which is quicker, for as long as that
+    is precise enough.
+    """
+    layout = Layout(form, np.float32)
+    leader = Cfr(layout, method)
+
+    def run_to(last: float, answer: Answer | None) -> Answer:
+        """Continue the leader, in float64 once it has to be."""
+        nonlocal layout, leader
+        if layout.dtype == np.float32:
+            floor = max(budget.tol, _SINGLE_GAP * float(form.spreads.max()))
+            part, stop = budget.part(floor, 1, budget.watcher), min(last, _SINGLE_ITERATIONS)
+            answer = _learn(form, leader, part, answer, stop - leader.iterations)
+            if is_done(answer, last):
+                return answer
+            layout = Layout(form)
+            leader = Cfr(layout, leader.method, answer.memory)
+        return _learn(form, leader, budget, answer, last - leader.iterations)
+
+    def is_done(answer: Answer, last: float) -> bool:
+        return _is_within(form, answer, budget.tol) or budget.spent or leader.iterations >= last
+
+    best = run_to(min(_RACE_ITERATIONS, iterations), best)
+    if is_done(best, iterations):
+        return best
+    if _gap(best) > _RACE_DISTANCE * budget.tol:
+        to_beat = sum(leader.gains()) / 2  # a smaller lead says little about later iterations
+        for rival in [Cfr(layout, name) for name in ENTRANTS if name != method]:
+            _advance(rival, _RACE_ITERATIONS, budget)
+            if not budget.spent and (gap := sum(rival.gains())) < to_beat:
+                leader, to_beat = rival, gap
+    return run_to(iterations, best)
 
 
 def _gap(answer: Answer) -> float:
@@ -93,10 +160,13 @@ def _gap(answer: Answer) -> float:
 
 
 def _is_within(form: SequenceForm, answer: Answer, tol: float) -> bool:
-    """Say whether the NashConv is at most `tol`, leaving out each gain that is only rounding."""
-    pairs = zip(answer.certificate.gains, form.spreads.tolist(), strict=True)
-    gains = [gain for gain, spread in pairs if gain > ROUNDING * spread]
-    return sum(gains) <= tol
+    return _beyond_rounding(form, answer.certificate.gains) <= tol
+
+
+def _beyond_rounding(form: SequenceForm, gains: Sequence[float]) -> float:
+    """Return the NashConv, leaving out each gain that is only rounding."""
+    pairs = zip(gains, form.spreads.tolist(), strict=True)
+    return sum(gain for gain, spread in pairs if gain > ROUNDING * spread)
 
 
 def _memory(start: Answer | None, method: str) -> Memory | None:
@@ -107,54 +177,67 @@ def _solve_exactly(
     form: SequenceForm, budget: Budget, start: Answer | None, ranks: Ints | None = None
 ) -> Answer:
     from bluffsolve.solver.extensive.lp import solve_lp  # CFR needs neither HiGHS nor scipy
+    from bluffsolve.solver.extensive.pruning import solve_pruned_lp
 
     if not form.constant_sum:
         raise SolverError(
             "The LP needs payoffs with a constant sum, and this game's vary. Use the method 'dcfr'."
         )
-    profile, expected = solve_lp(form, budget, ranks)
-    answer = Answer(
-        profile=profile, expected=expected, certificate=certify(form, profile), method="lp"
-    )
+    for solve in [solve_pruned_lp, solve_lp] if len(form.leaves) >= _PRUNED_LEAVES else [solve_lp]:
+        profile, expected = solve(form, budget, ranks)
+        if (found := certify(form, profile)).nash_conv <= EXACT * form.span / 100:
+            break
+    answer = Answer(profile=profile, expected=expected, certificate=found, method="lp")
     return start if start and _gap(start) < _gap(answer) and _gap(answer) > budget.tol else answer
 
 
 def _learn(
-    form: SequenceForm,
-    learner: Learner,
-    method: str,
-    budget: Budget,
-    best: Answer | None,
-    iterations: float,
+    form: SequenceForm, learner: Learner, budget: Budget, best: Answer | None, iterations: float
 ) -> Answer:
     """Iterate, and keep the best of the average profiles that are measured on the way.
 
-    The clock only sizes the batches and stops the run. It never picks the profiles to measure.
+    The learner measures them itself. The best is certified when it seems to be within `tol`, and
+    at the end. The clock only stops the run. It never picks the profiles to measure.
     """
     aim, last = max(budget.tol, ROUNDING * form.span), learner.iterations + iterations
     longest = max(_MAX_VISITS // (len(form.leaves) + form.sequences), 20)
-    if method == "mccfr":
+    if learner.method == "mccfr":
         longest = _MAX_SAMPLED_ITERATIONS
-    batch, wanted = 1, max(16, learner.iterations // 32)
+    lowest, wanted = math.inf, max(16, learner.iterations // 32)
     with budget.interruptible():
         while True:
             target = int(min(learner.iterations + wanted, last))
-            while learner.iterations < target:
-                count, start = min(batch, target - learner.iterations), budget.seconds
-                learner.step(count)
-                pace = max((budget.seconds - start) / count, 1e-9)
-                batch = max(int(min(_STEP_SECONDS, max(budget.remaining, 0.0)) / pace), 1)
-                if budget.spent and best:  # the first few iterations cost less than the walk did
-                    break
-                budget.report(method)
-            profile = form.normalised(learner.average())
-            found = certify(form, profile)
-            if best is None or found.nash_conv < _gap(best):
-                best = Answer(profile=profile, expected=profile, certificate=found, method=method)
-            budget.report(method, _gap(best))
-            if _is_within(form, best, budget.tol) or budget.spent or learner.iterations >= last:
-                break
+            if best or lowest < math.inf:
+                _advance(learner, target, budget)
+            else:  # the first few iterations cost less than the walk did
+                learner.step(target - learner.iterations)
+            gap = _beyond_rounding(form, learner.gains())
+            if gap <= lowest:
+                lowest, average = gap, learner.average()
+            ended = budget.spent or learner.iterations >= last
+            ended |= best is not None and _is_within(form, best, budget.tol)
+            if ended or gap <= aim:
+                profile, lowest = form.normalised(average), math.inf
+                found = certify(form, profile)
+                if best is None or found.nash_conv < _gap(best):
+                    best = Answer(profile=profile, expected=profile, certificate=found, method="")
+                if ended or _is_within(form, best, budget.tol):
+                    budget.report(learner.method, _gap(best))
+                    return replace(best, method=learner.method, memory=learner.memory())
+            budget.report(learner.method, min(lowest, _gap(best) if best else math.inf))
             # Measure again where a gap that falls as 1/t^2 would reach tol: it seldom falls faster.
-            growth = min(max(math.sqrt(found.nash_conv / aim) - 1, 0.05), 2.0)
+            growth = min(max(math.sqrt(gap / aim) - 1, 0.05), 2.0)
             wanted = max(min(int(learner.iterations * growth), longest), 4)
-    return replace(best, method=method, memory=learner.memory())
+
+
+def _advance(learner: Learner, target: int, budget: Budget) -> None:
+    """Iterate up to a target, or until the budget is spent, in batches that the clock sizes."""
+    batch = 1
+    while learner.iterations < target:
+        count, start = min(batch, target - learner.iterations), budget.seconds
+        learner.step(count)
+        pace = max((budget.seconds - start) / count, 1e-9)
+        batch = max(int(min(_STEP_SECONDS, max(budget.remaining, 0.0)) / pace), 1)
+        if budget.spent:
+            return
+        budget.report(learner.method)

@@ -3,8 +3,11 @@
 Lanctot et al. (2009), "Monte Carlo Sampling for Regret Minimization in Extensive Games".
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.cfr import Memory
 from bluffsolve.solver.extensive.tree import Codes, Tree
 from bluffsolve.solver.extensive.walk import LEAF
@@ -18,7 +21,7 @@ class Mccfr:
     def __init__(self, tree: Tree, seed: int, memory: Memory | None = None) -> None:
         form, blank = tree.form, np.zeros(tree.form.sequences)
         memory = memory or Memory(blank, form.uniform(), blank)
-        self.iterations = memory.iterations
+        self.method, self.iterations, self._form = "mccfr", memory.iterations, form
         self._rng = np.random.default_rng([seed, memory.iterations])
         self._learnt = memory.regrets.copy(), memory.current.copy(), memory.average.copy()
         payoffs = (tree.payoffs - form.shift) / form.scale
@@ -32,8 +35,11 @@ class Mccfr:
         first, self.iterations = self.iterations + 1, self.iterations + iterations
         _sample(first, self.iterations, self._rng, *self._game, *self._learnt, *self._scratch)
 
+    def gains(self) -> Sequence[float]:
+        return certify(self._form, self._form.normalised(self.average())).gains
+
     def average(self) -> Floats:
-        return self._learnt[2]
+        return self._learnt[2].copy()
 
     def memory(self) -> Memory:
         regrets, current, average = self._learnt

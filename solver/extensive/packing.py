@@ -1,160 +1,180 @@
-"""Lays a sequence form out so that a kernel updates `DOUBLES` infosets at once.
+"""Lays a sequence form out so that a kernel updates `LANES` infosets at once.
 
 A *pack* holds infosets of one player that have equal depth and equally many actions, one in each
-lane. It has a row of lanes for each action. The packs of a player run from shallow to deep.
+lane. It has a row of lanes for each action, and so each sequence has a *slot*. A sequence that
+another stands in for shares that one's slot.
 
-With two players, infosets that meet the same leaves are put side by side. These mostly differ in a
-private card alone, so one sequence of the other player pays a whole row of lanes at once.
+Infosets that meet the same sequences of the others are put side by side. These mostly differ in a
+private card alone, so that their payoffs fall into few tiles of the payoff matrix.
+
+For threads, a large game is cut into *parts*. A player's part 0 is the trunk, and each other part
+is a set of subtrees. A subtree hangs from a spare slot of its own, its *link*, so that no two parts
+write the same slot.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from bluffsolve.solver.extensive.intrinsics import LANES, do_not_unroll
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
-from bluffsolve.solver.runtime.kernels import kernel
-from bluffsolve.solver.runtime.simd import DOUBLES, aligned_zeros
+from bluffsolve.solver.extensive.subtrees import PARTS, cut_into_parts
+from bluffsolve.solver.extensive.symmetry import GOLDEN, Hashes
+from bluffsolve.solver.runtime.arrays import Flags, Indices, Ints
+from bluffsolve.solver.runtime.kernels import bare_kernel
 
 
 class Packing(NamedTuple):
-    """A sequence form in which each sequence has a *slot*. Empty sequences keep their numbers."""
+    """The packs of each player, part by part, from shallow to deep. Slot p is empty sequence p."""
 
-    owned: Ints  # (players + 1,). Player p owns the packs owned[p]:owned[p + 1].
-    starts: Ints  # (packs + 1,). Pack k owns the slots starts[k]:starts[k + 1].
-    parents: Indices  # (packs * DOUBLES,). A lane's parent slot; if unused, a slot that stays 0.
-    # With two players, a sparse matrix: entry (s, t) is what slot t earns against the other's slot
-    # s. Row s has the blocks rows[s]:rows[s + 1], each of `DOUBLES` entries from its column on.
-    rows: Indices
-    columns: Indices
-    entries: Floats
-    # With any other number: `leaves` and `weights` of the sequence form, in slots.
-    leaves: Indices
-    weights: Floats
+    owned: Ints  # (players, parts + 1). Part k of player p has the packs owned[p, k:k + 2].
+    starts: Ints  # (packs + 1,). Pack k has the slots starts[k]:starts[k + 1].
+    parents: Indices  # (packs * LANES,). A lane's parent slot, or its own if the lane is unused.
+    aligned: Flags  # (packs,). Whether the parents are one whole row, lane for lane.
+    linked: Ints  # (players + 1,). Player p's links are the slots linked[p]:linked[p + 1].
+    links: Indices  # by slot: the slot of the trunk that a link leads to
 
 
-def pack(form: SequenceForm) -> tuple[Packing, Indices]:
-    """Return the packing, and the slot of each sequence."""
-    players, starts = form.players, form.starts.astype(np.int64)
-    counts = np.diff(starts)
-    seats = np.repeat(np.arange(players), np.diff(form.owned))
-    depths = _depths(form)
-    kinds = (seats * (depths.max(initial=0) + 1) + depths) * (counts.max(initial=0) + 1) + counts
-    groups = np.arange(form.sequences)
-    if players == 2:
-        _join_groups(form.leaves, groups)
-    order = np.lexsort((np.minimum.reduceat(groups, starts[:-1]), kinds))
-    lanes = (np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])) % DOUBLES
-    packs, leaders = np.cumsum(lanes == 0) - 1, order[lanes == 0]
+def pack(form: SequenceForm, stand_ins: Indices, cut: bool) -> tuple[Packing, Indices]:
+    """Return the packing, and the slot of each sequence. Without `cut`, all is in the trunk."""
+    players, groups = form.players, np.arange(form.sequences, dtype=np.uint32)
+    tuples = form.sequences if players == 2 else len(form.leaves)
+    _join_groups(form.leaves, stand_ins, np.zeros(1 << tuples.bit_length(), np.uint64), groups)
+    infosets = np.flatnonzero(stand_ins.take(form.starts[:-1]) == form.starts[:-1])
+    firsts, parents = form.starts[infosets], stand_ins.take(form.parents[infosets])
+    counts = form.starts[infosets + 1] - firsts
+    seats = form.owned[1:].searchsorted(infosets, side="right")
+    width, parts, is_root = 1, seats, np.zeros(len(infosets), dtype=bool)
+    if cut:
+        within, is_root = cut_into_parts(firsts, counts, parents, seats, groups)
+        width, parts = PARTS + 1, seats * (PARTS + 1) + within
 
-    head = (players // DOUBLES + 1) * DOUBLES  # the empty sequences, then the slot that stays 0
-    pack_starts = np.cumsum(np.concatenate([[head], counts[leaders] * DOUBLES]))
-    first_slots = np.empty_like(counts)
-    first_slots[order] = pack_starts[packs] + lanes
-    slots = np.arange(form.sequences, dtype=np.uint32)
-    slots[players:] = np.arange(players, form.sequences) * DOUBLES + np.repeat(
-        first_slots - starts[:-1] * DOUBLES, counts
-    )
-    parents = np.full(len(leaders) * DOUBLES, players, dtype=np.uint32)
-    parents[packs * DOUBLES + lanes] = slots[form.parents[order]]
+    kinds, keys = np.empty_like(infosets), np.empty_like(firsts)
+    _classify(firsts, counts, parents, parts, groups, np.zeros_like(groups), kinds, keys)
+    order = np.lexsort((keys, kinds))
+    lanes, starts = np.empty_like(order), np.empty(len(order) + 1, dtype=np.int64)
+    slots, roots = np.arange(form.sequences, dtype=np.uint32), order[is_root[order]]
+    linked = _whole_rows(players) + seats[roots].searchsorted(np.arange(players + 1))
+    starts[0] = _whole_rows(linked[-1])
+    packs = _fill_packs(order, kinds, keys, firsts, counts, lanes, starts, slots)
 
-    leaves = slots.take(form.leaves)
-    paying = leaves if players == 2 else leaves[:0]
-    rows, columns, entries = _matrix(paying, form.weights, int(pack_starts[-1]))
-    packing = Packing(
-        owned=np.searchsorted(seats[leaders], np.arange(players + 1)),
-        starts=pack_starts,
-        parents=parents,
-        rows=rows,
-        columns=columns,
-        entries=entries,
-        leaves=leaves,
-        weights=form.weights,
-    )
-    return packing, slots
+    above, links = slots.take(parents), np.zeros(linked[-1], dtype=np.uint32)
+    links[linked[0] :], above[roots] = above[roots], np.arange(linked[0], linked[-1])
+    by_lane, aligned = np.empty(packs * LANES, dtype=np.uint32), np.empty(packs, dtype=bool)
+    _place_parents(order, lanes, above, starts, by_lane, aligned)
+    ends = parts[order[lanes[order] % LANES == 0]].searchsorted(np.arange(players * width + 1))
+    owned = ends[np.arange(players)[:, None] * width + np.arange(width + 1)]
+    packing = Packing(owned, starts[: packs + 1].copy(), by_lane, aligned, linked, links)
+    return packing, slots.take(stand_ins)
 
 
-def _depths(form: SequenceForm) -> Ints:
-    """Count the decisions that a player has made before each infoset."""
-    above = np.searchsorted(form.starts, form.parents, side="right") - 1  # -1: none
-    depths = np.zeros(len(above), dtype=np.int64)
-    ancestors = above
-    while (deeper := ancestors >= 0).any():
-        depths += deeper
-        ancestors = np.where(deeper, above[ancestors], -1)
-    return depths
+def _whole_rows(slots: int) -> int:
+    return (slots + LANES - 1) // LANES * LANES
 
 
-def _matrix(leaves: Indices, weights: Floats, size: int) -> tuple[Indices, Indices, Floats]:
-    """Build the matrix of `Packing`. scipy takes longer over this than a small solve takes."""
-    rows, columns = np.zeros(size + 2, dtype=np.uint32), np.empty(leaves.size, dtype=np.uint32)
-    numbers, places = np.empty(leaves.size), np.empty(leaves.size, dtype=np.uint32)
-    _sort_into_rows(leaves, weights, rows, columns, numbers)
-    count = int(rows[-1])
-    blocks = _join_into_blocks(rows, columns, places, np.full(size // DOUBLES, -1))
-    entries = aligned_zeros(blocks * DOUBLES, np.float64)
-    np.add.at(entries, places[:count], numbers[:count])
-    return rows, columns[:blocks], entries
-
-
-@kernel
-def _join_groups(leaves: Indices, groups: Ints) -> None:
-    """Give the same number to sequences that leaves connect, by union-find.
+@bare_kernel
+def _join_groups(leaves: Indices, stand_ins: Indices, seen: Hashes, groups: Indices) -> None:
+    """Give one number to a player's sequences that meet the same others, by union-find.
 
     Args:
+        seen: zeros, a power of two. Scratch: by a hash of the others' sequences, the upper half of
+            that hash, and the sequence that last met them.
         groups: (sequences,). Each sequence's own number; overwritten by its group's lowest.
     """
-    for leaf in range(len(leaves)):
-        first, second = np.int64(leaves[leaf, 0]), np.int64(leaves[leaf, 1])
-        while groups[first] != groups[second]:
-            if groups[first] < groups[second]:
-                first, second = second, first
-            above = groups[first]
-            groups[first], first = groups[second], above
+    mask, lower = np.uint64(len(seen) - 1), np.uint64(0xFFFFFFFF)
+    for player in range(leaves.shape[1]):
+        for leaf in range(len(leaves)):
+            word = np.uint64(0)
+            for other in range(leaves.shape[1]):
+                do_not_unroll()
+                if other != player:
+                    word = word * GOLDEN + stand_ins[leaves[leaf, other]]
+            first, last = stand_ins[leaves[leaf, player]], seen[word & mask]
+            seen[word & mask] = word & ~lower | first
+            second = np.uint32(last) if last and last ^ word <= lower else first
+            while groups[first] != groups[second]:
+                if groups[first] < groups[second]:
+                    first, second = second, first
+                higher = groups[first]
+                groups[first], first = groups[second], higher
     for sequence in range(len(groups)):
         groups[sequence] = groups[groups[sequence]]
 
 
-@kernel
-def _sort_into_rows(
-    leaves: Indices, weights: Floats, rows: Indices, columns: Indices, numbers: Floats
+@bare_kernel
+def _classify(
+    firsts: Indices,
+    counts: Indices,
+    parents: Indices,
+    parts: Ints,
+    groups: Indices,
+    depths: Indices,
+    kinds: Ints,
+    keys: Indices,
 ) -> None:
-    """Fill a CSR matrix with the leaves that pay anything.
+    """Give each infoset a kind, which sorts by part, depth and actions, and its lowest group.
 
     Args:
-        rows: (slots + 2,), zeros. Becomes the start of each row, with one entry to spare.
-        columns, numbers: (2 * leaves,). Filled from the start.
+        firsts, counts, parents, parts: (infosets,). The first two give an infoset's sequences.
+        depths: (sequences,), zeros. Scratch.
     """
-    for player in range(2):
-        for leaf in range(len(leaves)):
-            rows[leaves[leaf, 1 - player] + 2] += weights[player, leaf] != 0
-    for row in range(2, len(rows)):
-        rows[row] += rows[row - 1]
-    for player in range(2):
-        for leaf in range(len(leaves)):
-            if weights[player, leaf] != 0:
-                entry = rows[leaves[leaf, 1 - player] + 1]
-                rows[leaves[leaf, 1 - player] + 1] += 1
-                columns[entry], numbers[entry] = leaves[leaf, player], weights[player, leaf]
+    for infoset in range(len(firsts)):
+        depth, key = depths[parents[infoset]] + 1, groups[firsts[infoset]]
+        for sequence in range(firsts[infoset], firsts[infoset] + counts[infoset]):
+            do_not_unroll()
+            depths[sequence], key = depth, min(key, groups[sequence])
+        kinds[infoset] = (parts[infoset] << 48) + (np.int64(depth) << 32) + counts[infoset]
+        keys[infoset] = key
 
 
-@kernel
-def _join_into_blocks(rows: Indices, columns: Indices, places: Indices, latest: Ints) -> int:
-    """Rewrite a CSR matrix's rows and columns for blocks, and return how many blocks there are.
+@bare_kernel
+def _fill_packs(
+    order: Ints,
+    kinds: Ints,
+    keys: Indices,
+    firsts: Indices,
+    counts: Indices,
+    lanes: Ints,
+    starts: Ints,
+    slots: Indices,
+) -> int:
+    """Deal the infosets into packs in this order, and return how many packs there are.
+
+    A pack holds one kind. Infosets with one key are not split if a new pack would hold them all.
 
     Args:
-        places: (entries,). Filled with each entry's place among the blocks' lanes.
-        latest: (slots / DOUBLES,), all -1. Scratch: the last block made for each row of lanes.
+        lanes: (infosets,). Filled with pack * LANES + lane.
+        starts, slots: filled, given starts[0].
     """
-    blocks = entry = 0
-    for row in range(len(rows) - 2):
-        begin = blocks
-        while entry < rows[row + 1]:
-            lanes, lane = columns[entry] // DOUBLES, columns[entry] % DOUBLES
-            if latest[lanes] < begin:
-                latest[lanes], columns[blocks] = blocks, lanes * DOUBLES
-                blocks += 1
-            places[entry] = latest[lanes] * DOUBLES + lane
-            entry += 1
-        rows[row + 1] = blocks
-    return blocks
+    packs = lane = 0
+    for place in range(len(order)):
+        infoset, before, alike = order[place], order[place - 1], 1
+        if place == 0 or kinds[infoset] != kinds[before]:
+            lane = LANES
+        elif keys[infoset] != keys[before]:
+            while place + alike < len(order) and keys[order[place + alike]] == keys[infoset]:
+                alike += 1
+        if lane + alike > LANES >= alike or lane == LANES:
+            starts[packs + 1] = starts[packs] + np.int64(counts[infoset]) * LANES
+            packs, lane = packs + 1, 0
+        lanes[infoset] = (packs - 1) * LANES + lane
+        for action in range(np.int64(counts[infoset])):
+            do_not_unroll()
+            slots[firsts[infoset] + action] = starts[packs - 1] + action * LANES + lane
+        lane += 1
+    return packs
+
+
+@bare_kernel
+def _place_parents(
+    order: Ints, lanes: Ints, above: Indices, starts: Ints, parents: Indices, aligned: Flags
+) -> None:
+    """Fill the last two arrays of `Packing`, given each infoset's lane and the slot above it."""
+    for infoset in order:
+        index, lane = lanes[infoset] // LANES, lanes[infoset] % LANES
+        if lane == 0:
+            for each in range(LANES):
+                parents[index * LANES + each] = starts[index] + each
+            aligned[index] = above[infoset] >= starts[0] and above[infoset] % LANES == 0
+        parents[lanes[infoset]] = above[infoset]
+        aligned[index] &= above[infoset] == parents[index * LANES] + lane

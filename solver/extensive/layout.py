@@ -1,0 +1,65 @@
+"""A sequence form as the CFR kernels read it, and the way between its sequences and their slots."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from bluffsolve.solver.extensive.intrinsics import LANES, Reals
+from bluffsolve.solver.extensive.packing import pack
+from bluffsolve.solver.extensive.payoff_matrix import join_players, tiles_of
+from bluffsolve.solver.extensive.sequence_form import SequenceForm
+from bluffsolve.solver.extensive.subtrees import PARTS
+from bluffsolve.solver.extensive.symmetry import find_stand_ins
+from bluffsolve.solver.runtime import workers
+from bluffsolve.solver.runtime.arrays import Flags, Floats
+from bluffsolve.solver.runtime.simd import aligned_zeros
+
+R = TypeVar("R")
+LEAVES_PER_THREAD = 100_000  # with less to do, threads would mostly wait for each other
+
+
+class Layout:
+    """The packing and the payoff matrix of a game. Any number of learners may share them."""
+
+    def __init__(self, form: SequenceForm, dtype: DTypeLike = np.float64) -> None:
+        self.form, self.dtype = form, np.dtype(dtype)
+        most = max(len(form.leaves) // LEAVES_PER_THREAD, 1)
+        self.threads = threads = min(workers.THREADS, PARTS, most)
+        self.packing, slots = pack(form, find_stand_ins(form), cut=most > 1)
+        self.slots, self.size = slots.astype(np.int64), int(self.packing.starts[-1])
+        owners = np.zeros(self.size // LANES, dtype=np.uint32)
+        for rows in (self.packing.starts[self.packing.owned] // LANES).tolist():
+            for part in range(1, len(rows) - 1):
+                owners[rows[part] : rows[part + 1]] = part % threads
+        parts = self.map(lambda p: tiles_of(form, p, slots, owners, threads), form.players)
+        self.matrix = join_players(parts, dtype)
+
+    def map(self, job: Callable[[int], R], count: int) -> list[R]:
+        """Run the jobs 0 to count - 1, on this thread and as many more as the game is worth."""
+        if self.threads == 1:
+            return [job(number) for number in range(count)]
+        with ThreadPoolExecutor(self.threads - 1) as pool:
+            others = pool.map(job, range(1, count))
+            return [job(0), *others]
+
+    def zeros(self) -> Reals:
+        return aligned_zeros(self.size, self.dtype)
+
+    @cached_property
+    def chosen(self) -> Flags:
+        """Mark the sequences that end in a choice: neither the empty ones nor the forced ones."""
+        counts = np.diff(self.form.starts)
+        return np.concatenate([np.zeros(self.form.players, bool), np.repeat(counts > 1, counts)])
+
+    def sum_by_slot(self, by_sequence: Floats) -> Floats:
+        """Add up a number over the chosen sequences that share each slot."""
+        return np.bincount(self.slots, by_sequence * self.chosen, self.size)
+
+    @cached_property
+    def sharing(self) -> Floats:
+        """Count the chosen sequences that share each slot, or 1 if there are none."""
+        return np.maximum(np.bincount(self.slots, self.chosen, self.size), 1)

@@ -1,0 +1,184 @@
+"""What a player's slots earn against the others' slots, as a sparse matrix of square tiles.
+
+A *tile* is what one row of the player's lanes earns against one row of the next player's lanes,
+and one slot of each player after that. The tiles are listed by the next player's row, so that those
+of an unplayed row cost nothing. A tile has a *column* of entries for each lane of that row. Most
+columns equal some other and are stored once, which keeps the matrix in the processor's cache.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from bluffsolve.solver.extensive.intrinsics import (
+    LANES,
+    Reals,
+    any_nonzero,
+    do_not_unroll,
+    load_row,
+    row_like,
+    store_row,
+)
+from bluffsolve.solver.extensive.sequence_form import SequenceForm
+from bluffsolve.solver.extensive.symmetry import GOLDEN, Hashes
+from bluffsolve.solver.runtime.arrays import Floats, Indices, Ints
+from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.simd import aligned_zeros
+
+_HASH_BITS = 14
+_IRRATIONALS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19])  # a column's hash is its product with these
+_LANES, _ONE = np.uint64(LANES), np.uint64(1)  # an unsigned index needs no test of its sign
+
+
+class PayoffMatrix(NamedTuple):
+    """The tiles of each player in turn. Each thread adds up one *share* of them."""
+
+    # (players, rows * shares + 1). Against row r, share k has the tiles from entry r * shares + k.
+    offsets: Indices
+    # (tiles, LANES + max(players - 1, 1)). Where each column starts in `entries`, the first slot
+    # that is paid, and the slots of the players after the next.
+    tiles: Indices
+    entries: Reals
+
+
+def tiles_of(
+    form: SequenceForm, player: int, slots: Indices, owners: Indices, shares: int
+) -> tuple[Indices, Indices, Floats]:
+    """Return one player's part of each array of the matrix. `owners` is each row's share."""
+    leaves, count = form.leaves, len(form.leaves)
+    seats = (player + np.arange(max(form.players, 2))) % form.players
+    order = np.arange(count, dtype=np.uint32)
+    for seat in seats[2:]:  # stable sorts, so that equal slots of these players end up adjacent
+        order = order[np.argsort(slots.take(leaves[order, seat]), kind="stable")]
+    offsets, by_row = np.zeros(len(owners) * shares + 2, dtype=np.uint32), np.empty_like(order)
+    weights = form.weights[player]
+    if form.players == 1:  # the empty sequence stands in for a next player
+        leaves, seats = np.column_stack([leaves, np.zeros_like(leaves)]), np.arange(2)
+    _sort_by_row(leaves, weights, seats, slots, owners, shares, order, offsets, by_row)
+
+    most = min(int(np.diff(offsets[:-1]).max()), len(owners))  # tiles in the making at once
+    sums, hashes = aligned_zeros(most * LANES * LANES, np.float64), np.zeros(most * LANES)
+    scratch = sums, hashes, hashes.view(np.uint64), np.zeros_like(owners)
+    known = np.zeros((1 << _HASH_BITS) + 1, dtype=np.uint32)
+    tiles = np.empty((count, LANES + len(seats) - 1), dtype=np.uint32)
+    entries = np.empty((count + 1) * LANES)
+    used = _fill_tiles(leaves, weights, seats, slots, by_row, offsets, tiles, entries, known, *scratch)
+    return offsets[:-1], tiles[: offsets[-2]], entries[:used]
+
+
+def join_players(parts: list[tuple[Indices, Indices, Floats]], dtype: DTypeLike) -> PayoffMatrix:
+    """Put the players' parts end to end. It overwrites them."""
+    entries = aligned_zeros(sum(len(own) for *_, own in parts), dtype)
+    count = used = 0
+    for offsets, tiles, own in parts:
+        entries[used : used + len(own)] = own
+        offsets += count
+        tiles[:, :LANES] += used
+        count, used = count + len(tiles), used + len(own)
+    all_offsets, all_tiles, _ = zip(*parts, strict=True)
+    return PayoffMatrix(np.array(all_offsets), np.concatenate(all_tiles), entries)
+
+
+@bare_kernel
+def _sort_by_row(
+    leaves: Indices,
+    weights: Floats,
+    seats: Ints,
+    slots: Indices,
+    owners: Indices,
+    shares: int,
+    order: Indices,
+    offsets: Indices,
+    by_row: Indices,
+) -> None:
+    """Sort the leaves that pay anything, stably, by the next player's row and then by share.
+
+    Args:
+        seats: the player, the next one, and so on.
+        offsets: (rows * shares + 2,), zeros. Becomes the start of each run, with one to spare.
+    """
+    player, other = np.uint64(seats[0]), np.uint64(seats[1])
+
+    def run_of(leaf: int) -> np.uint64:
+        row = slots[leaves[leaf, other]] // _LANES
+        if shares == 1:
+            return row
+        return row * np.uint64(shares) + owners[slots[leaves[leaf, player]] // _LANES]
+
+    for leaf in order:
+        offsets[run_of(leaf) + _ONE + _ONE] += weights[leaf] != 0
+    for run in range(2, len(offsets)):
+        offsets[run] += offsets[run - 1]
+    for leaf in order:
+        if weights[leaf] != 0:
+            run = run_of(leaf) + _ONE
+            by_row[offsets[run]] = leaf
+            offsets[run] += 1
+
+
+@bare_kernel
+def _fill_tiles(
+    leaves: Indices,
+    weights: Floats,
+    seats: Ints,
+    slots: Indices,
+    by_row: Indices,
+    offsets: Indices,
+    tiles: Indices,
+    entries: Floats,
+    known: Indices,
+    sums: Floats,
+    hashes: Floats,
+    bits: Hashes,
+    latest: Indices,
+) -> int:
+    """Turn sorted leaves into tiles, rewrite `offsets` for them, and return the entries used.
+
+    Args:
+        known: zeros. Scratch: by a column's hash, where the last such column was stored.
+        sums, hashes: zeros. Scratch: the columns of the tiles in the making, and their hashes.
+        bits: `hashes`, as integers.
+        latest: (rows,), zeros. Scratch: one more than the last tile that pays each row.
+    """
+    player, other, zero = np.uint64(seats[0]), np.uint64(seats[1]), row_like(sums, 0)
+    place = count = np.uint64(0)
+    store_row(entries, 0, zero)
+    used = LANES
+
+    def same_others(first: int, second: int) -> bool:
+        same = True
+        for step in range(2, len(seats)):
+            do_not_unroll()
+            same &= slots[leaves[first, seats[step]]] == slots[leaves[second, seats[step]]]
+        return same
+
+    for run in range(1, len(offsets) - 1):
+        stop = offsets[run]
+        while place < stop:
+            before, leader = count, by_row[place]
+            while place < stop and (len(seats) == 2 or same_others(leader, by_row[place])):
+                leaf, place = by_row[place], place + _ONE
+                row, lane = divmod(np.uint64(slots[leaves[leaf, player]]), _LANES)
+                if latest[row] <= before:
+                    tiles[count, LANES] = row * _LANES
+                    for step in range(2, len(seats)):
+                        do_not_unroll()
+                        tiles[count, LANES + step - 1] = slots[leaves[leaf, seats[step]]]
+                    latest[row] = count = count + _ONE
+                tile = latest[row] - before - _ONE
+                column = tile * _LANES + slots[leaves[leaf, other]] % _LANES
+                sums[column * _LANES + lane] += weights[leaf]
+                hashes[column] += weights[leaf] * _IRRATIONALS[lane]
+            for column in range((count - before) * _LANES):
+                key = (bits[column] >> np.uint64(12)) * GOLDEN >> np.uint64(64 - _HASH_BITS)
+                found = load_row(sums, column * _LANES)
+                key = (key + _ONE) * np.uint64(any_nonzero(found))  # key 0 keeps the empty column
+                if any_nonzero(found - load_row(entries, known[key])):
+                    store_row(entries, used, found)
+                    known[key], used = used, used + LANES
+                tiles[before + column // _LANES, column % _LANES] = known[key]
+                store_row(sums, column * _LANES, zero)
+                hashes[column] = 0.0
+        offsets[run] = count
+    return used
