@@ -141,4 +141,6 @@ class Cfr:
         regrets = state.regrets / layout.sharing
         packed = regrets[layout.packing.starts[0] :]
         packed *= np.where(packed > 0, positive, negative)
-        return Memory(regrets[layout.slots] * layout.chosen, self.current(), self.average(), self.iterations)
+        return Memory(
+            regrets[layout.slots] * layout.chosen, self.current(), self.average(), self.iterations
+        )

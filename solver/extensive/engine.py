@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from bluffsolve.games.errors import SolverError
-from bluffsolve.solver.extensive.best_response import EXACT, ROUNDING, Certificate, certify
+from bluffsolve.solver.extensive.best_response import ROUNDING, Certificate, certify
 from bluffsolve.solver.extensive.cfr import Cfr, Memory
 from bluffsolve.solver.extensive.layout import Layout
 from bluffsolve.solver.extensive.mccfr import Mccfr
@@ -26,7 +26,6 @@ _RACE_ITERATIONS = 512
 _RACE_DISTANCE = 100  # times tol. With a smaller gap, too little work is left to repay a race.
 # float32 serves down to this share of the payoffs' spread, and for so many iterations.
 _SINGLE_GAP, _SINGLE_ITERATIONS = 1e-5, 4096
-_PRUNED_LEAVES = 20_000  # from here on, the LP is first tried on the moves that CFR plays
 LP_SHARE = 0.7  # of the time, where CFR takes over from an LP that has not ended
 _STEP_SECONDS = 0.1  # between two looks at the clock
 # The most work between two measurements of the gap, which is a second or two.
@@ -176,18 +175,16 @@ def _memory(start: Answer | None, method: str) -> Memory | None:
 def _solve_exactly(
     form: SequenceForm, budget: Budget, start: Answer | None, ranks: Ints | None = None
 ) -> Answer:
-    from bluffsolve.solver.extensive.lp import solve_lp  # CFR needs neither HiGHS nor scipy
-    from bluffsolve.solver.extensive.pruning import solve_pruned_lp
+    from bluffsolve.solver.extensive.warm_start import solve_warm  # loads HiGHS and scipy
 
     if not form.constant_sum:
         raise SolverError(
             "The LP needs payoffs with a constant sum, and this game's vary. Use the method 'dcfr'."
         )
-    for solve in [solve_pruned_lp, solve_lp] if len(form.leaves) >= _PRUNED_LEAVES else [solve_lp]:
-        profile, expected = solve(form, budget, ranks)
-        if (found := certify(form, profile)).nash_conv <= EXACT * form.span / 100:
-            break
-    answer = Answer(profile=profile, expected=expected, certificate=found, method="lp")
+    profile, expected = solve_warm(form, budget, ranks)
+    answer = Answer(
+        profile=profile, expected=expected, certificate=certify(form, profile), method="lp"
+    )
     return start if start and _gap(start) < _gap(answer) and _gap(answer) > budget.tol else answer
 
 

@@ -104,7 +104,9 @@ def any_nonzero(typing: Any, row: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = builder.fcmp_unordered("!=", args[0], row.vector(None))
-        return builder.icmp_unsigned("!=", builder.bitcast(lanes, ir.IntType(LANES)), ir.IntType(LANES)(0))
+        return builder.icmp_unsigned(
+            "!=", builder.bitcast(lanes, ir.IntType(LANES)), ir.IntType(LANES)(0)
+        )
 
     return types.boolean(row), emit
 

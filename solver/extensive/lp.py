@@ -7,7 +7,8 @@ Quasi-Perfect Equilibrium of a Two-Player Game". The result is kept only if it g
 """
 
 import threading
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
@@ -15,7 +16,7 @@ from scipy.sparse import block_array, csr_array
 
 from bluffsolve.games.errors import SolverError
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 
 TREMBLES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
@@ -27,25 +28,43 @@ _OPTIONS = {
     "small_matrix_value": 1e-12,
 }
 _PRIMAL_SIMPLEX = 4
+_STATUS = highspy.HighsBasisStatus
+
+
+class Basis(NamedTuple):
+    """What is basic in one player's LP. Both arrays run over the sequences."""
+
+    sequences: Flags  # the column of each of the player's own, and the row of each of the other's
+    infosets: Flags  # at its first sequence: the row of an own infoset, or the column of another
 
 
 def solve_lp(
-    form: SequenceForm, budget: Budget, ranks: Ints | None = None
+    form: SequenceForm,
+    budget: Budget,
+    ranks: Ints | None = None,
+    bases: Sequence[Basis | None] = (None, None),
 ) -> tuple[Floats, Floats]:
     """Return an equilibrium profile, and each seat as the other's strategy expects it to play."""
     profile, expected = np.ones(form.sequences), np.ones(form.sequences)
     for player in range(2):
-        both = maximin(form, player, budget, ranks)
+        both = maximin(form, player, budget, ranks, bases[player])
         own, other = form.sequences_of(player), form.sequences_of(1 - player)
         profile[own], expected[other] = both[own], both[other]
     return profile, expected
 
 
-def maximin(form: SequenceForm, player: int, budget: Budget, ranks: Ints | None = None) -> Floats:
+def maximin(
+    form: SequenceForm,
+    player: int,
+    budget: Budget,
+    ranks: Ints | None = None,
+    basis: Basis | None = None,
+) -> Floats:
     """Return a profile: the player's safest strategy, and a trembling opponent that it answers.
 
     Args:
         ranks: the order in which HiGHS gets the sequences, which picks among tied solutions.
+        basis: a feasible one to start from.
 
     Raises:
         SolverError: HiGHS did not prove a solution optimal within the budget.
@@ -59,14 +78,14 @@ def maximin(form: SequenceForm, player: int, budget: Budget, ranks: Ints | None 
         plans[other] = np.abs(duals[: len(other)]) + trembling
         return columns[len(own)], form.normalised(plans)
 
+    if basis:
+        _start_from(highs, basis, own, other, *_infosets(form, player, ranks))
     run(highs, budget)
     uniform = form.plan(form.uniform())[other]
     security_level, plain = read(1e-9 * uniform)
     highs.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
     for tremble in TREMBLES:
-        # Divided by the tremble, so that rare decisions weigh more than HiGHS's tolerances.
-        costs = np.append(uniform @ payoffs, 1 / tremble)
-        highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), -costs)
+        _add_trembles(highs, uniform @ payoffs, tremble)
         try:
             run(highs, budget)
         except SolverError:
@@ -75,6 +94,56 @@ def maximin(form: SequenceForm, player: int, budget: Budget, ranks: Ints | None 
         if kept >= security_level - GUARANTEE_SLACK:
             return refined
     return plain
+
+
+def trembling_basis(
+    form: SequenceForm, player: int, budget: Budget, ranks: Ints | None
+) -> tuple[Basis, Floats]:
+    """Return the optimal basis against the largest tremble, and a multiple of the other's plan."""
+    highs, own, other, payoffs, _ = security_programme(form, player, ranks)
+    _add_trembles(highs, form.plan(form.uniform())[other] @ payoffs, TREMBLES[0])
+    run(highs, budget)
+    found, plan = highs.getBasis(), np.zeros(form.sequences)
+    columns, rows = (
+        np.array([status.value for status in each]) == _STATUS.kBasic.value
+        for each in (found.col_status, found.row_status)
+    )
+    own_infosets, other_infosets = _infosets(form, player, ranks)
+    basis = Basis(*np.zeros((2, form.sequences), dtype=bool))
+    basis.sequences[own], basis.infosets[other_infosets] = np.split(columns, [len(own)])
+    basis.sequences[other], basis.infosets[own_infosets] = np.split(rows, [len(other)])
+    plan[other] = np.abs(highs.getSolution().row_dual[: len(other)])
+    return basis, plan
+
+
+def _start_from(
+    highs: Any, basis: Basis, own: Ints, other: Ints, own_infosets: Ints, other_infosets: Ints
+) -> None:
+    def statuses(basic: Flags, otherwise: Any) -> list[Any]:
+        return [*map((otherwise, _STATUS.kBasic).__getitem__, basic.tolist())]
+
+    start, (sequences, infosets) = highspy.HighsBasis(), basis
+    start.col_status = statuses(sequences[own], _STATUS.kLower) + statuses(
+        infosets[other_infosets], _STATUS.kZero
+    )
+    start.row_status = statuses(sequences[other], _STATUS.kUpper) + statuses(
+        infosets[own_infosets], _STATUS.kLower
+    )
+    start.valid, start.alien = True, False
+    highs.setBasis(start)
+    highs.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
+
+
+def _add_trembles(highs: Any, against_uniform: Floats, tremble: float) -> None:
+    # Divided by the tremble, so that rare decisions weigh more than HiGHS's tolerances.
+    costs = np.append(against_uniform, 1 / tremble)
+    highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), -costs)
+
+
+def _infosets(form: SequenceForm, player: int, ranks: Ints | None) -> list[Ints]:
+    """Return the first sequences of the player's infosets and the other's, in the LP's order."""
+    found = [np.append(p, form.starts[slice(*form.owned[p : p + 2])]) for p in (player, 1 - player)]
+    return found if ranks is None else [firsts[np.argsort(ranks[firsts])] for firsts in found]
 
 
 def security_programme(
@@ -102,7 +171,9 @@ def _flow(form: SequenceForm, player: int, ranks: Ints) -> tuple[Any, csr_array]
     entries = np.concatenate([np.ones(len(sequences)), -np.ones(high - low)])
     flow = csr_array((entries, (rows, columns)), shape=(high - low + 1, form.sequences))
     sequences = sequences[np.argsort(ranks[sequences])]
-    return sequences, flow[np.argsort(ranks[[player, *form.starts[low:high]]])][:, sequences]
+    return sequences, flow[np.argsort(ranks[np.append(player, form.starts[low:high])])][
+        :, sequences
+    ]
 
 
 def _programme(own_flow: csr_array, other_flow: csr_array, payoffs: csr_array) -> Any:

@@ -119,7 +119,10 @@ def _add_played_values(
     for part in range(-1, state.ends.shape[1]):
         begin, end = other // LANES, other // LANES + 1  # the row of the empty sequence
         if part >= 0:
-            begin, end = packing.starts[packing.owned[other, part]] // LANES, state.ends[other, part]
+            begin, end = (
+                packing.starts[packing.owned[other, part]] // LANES,
+                state.ends[other, part],
+            )
         rows = state.played[begin:end]
         add_values(player, rows, share, shares, matrix, state.plan, state.values)
 
@@ -150,7 +153,9 @@ def add_values(
         for t in range(np.uint64(offsets[run]), np.uint64(offsets[run + _ONE])):
             do_not_unroll()
             earned = a * column(t, 0) + b * column(t, 1) + c * column(t, 2) + d * column(t, 3)
-            earned = earned + (e * column(t, 4) + f * column(t, 5) + g * column(t, 6) + h * column(t, 7))
+            earned = earned + (
+                e * column(t, 4) + f * column(t, 5) + g * column(t, 6) + h * column(t, 7)
+            )
             for other in range(LANES + 1, tiles.shape[1]):
                 do_not_unroll()
                 earned = earned * row_like(plan, plan[tiles[t, other]])
@@ -198,7 +203,9 @@ def _match_pack(index: np.uint64, actions: int, rule: Rule, packing: Packing, st
         do_not_unroll()
         row = first + action * LANES
         regret, old = load_row(values, row) - value, load_row(regrets, row)
-        new = old * if_positive(old, row_like(values, positive), row_like(values, negative)) + regret
+        new = (
+            old * if_positive(old, row_like(values, positive), row_like(values, negative)) + regret
+        )
         share = if_positive(new, new, zero) + row_like(values, rule.prediction) * regret
         share = if_positive(share, share, zero)
         total = total + share

@@ -63,7 +63,9 @@ def tiles_of(
     known = np.zeros((1 << _HASH_BITS) + 1, dtype=np.uint32)
     tiles = np.empty((count, LANES + len(seats) - 1), dtype=np.uint32)
     entries = np.empty((count + 1) * LANES)
-    used = _fill_tiles(leaves, weights, seats, slots, by_row, offsets, tiles, entries, known, *scratch)
+    used = _fill_tiles(
+        leaves, weights, seats, slots, by_row, offsets, tiles, entries, known, *scratch
+    )
     return offsets[:-1], tiles[: offsets[-2]], entries[:used]
 
 

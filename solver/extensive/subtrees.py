@@ -31,7 +31,7 @@ def cut_into_parts(
     for seat in np.unique(seats[is_root]):
         own = np.flatnonzero(is_root & (seats == seat))
         own = own[np.argsort(keys[own], kind="stable")]
-        before = (np.cumsum(sizes[own]) - sizes[own])
+        before = np.cumsum(sizes[own]) - sizes[own]
         parts[own] = 1 + before * _RUNS // sizes[own].sum() % PARTS
     return np.where(roots >= 0, parts[roots], 0), is_root
 
