@@ -18,17 +18,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bluffsolve.solver.extensive.intrinsics import LANES
+from bluffsolve.solver.extensive.intrinsics import LANES, Reals
 from bluffsolve.solver.extensive.layout import Layout
 from bluffsolve.solver.extensive.passes import (
     APART,
     State,
     add_values,
     best_response_gain,
+    catch_up,
     iterate,
 )
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.simd import aligned_zeros
 
 
 class Variant(NamedTuple):
@@ -71,13 +73,15 @@ class Cfr:
         self._layout = layout = game if isinstance(game, Layout) else Layout(game)
         self._variant, self._shrunk = VARIANTS[method], 1.0
         starts, players = layout.packing.starts, layout.form.players
-        self._sizes = sizes = starts[1:] - starts[:-1]
+        arrays = aligned_zeros((6 + players) * layout.size, layout.dtype).reshape(-1, layout.size)
+        self._scratch = list(arrays[5:])  # a plan, and each player's values against it
+        sizes = starts[1:] - starts[:-1]
         self._state = state = State(
-            *(layout.zeros() for _ in range(5)),
+            *arrays[:5],
             asleep=np.zeros(len(sizes), dtype=np.int64),
             shrunk=np.ones(len(sizes)),
             reached=np.zeros(len(sizes), dtype=bool),
-            played=np.arange(layout.size // LANES, dtype=np.uint32),
+            played=layout.rows.copy(),
             ends=np.zeros_like(layout.packing.owned[:, 1:]),
         )
         state.plan[:players] = 1.0
@@ -90,9 +94,9 @@ class Cfr:
     def _recall(self, memory: Memory) -> None:
         """Sequences that share a slot add up their regrets, and play their mean strategy."""
         layout, state, form = self._layout, self._state, self._layout.form
-        state.regrets[:] = layout.sum_by_slot(memory.regrets)
-        state.current[:] = layout.sum_by_slot(memory.current) / layout.sharing
-        state.average[:] = layout.sum_by_slot(memory.average) / layout.sharing
+        state.regrets[:] = np.bincount(layout.slots, memory.regrets * layout.chosen, layout.size)
+        state.current[:] = np.bincount(layout.slots, memory.current * layout.portions, layout.size)
+        state.average[:] = np.bincount(layout.slots, memory.average * layout.portions, layout.size)
         # Any first infoset holds the sum of all iterations' weights.
         state.average[: form.players] = memory.average[form.starts[0] : form.starts[:2][-1]].sum()
 
@@ -114,33 +118,27 @@ class Cfr:
         This takes a fraction of the time of `certify`, but reads the solver's own matrix.
         """
         layout, average = self._layout, self._state.average
-        plan = np.divide(average, average[0] or 1, out=layout.zeros())
-        rows, lanes = np.arange(layout.size // LANES, dtype=np.uint32), np.empty(LANES, plan.dtype)
+        plan, *scratch = self._scratch
+        np.divide(average, average[0] or 1, out=plan)
 
         def gain(player: int) -> float:
-            values = layout.zeros()
-            for share in range(layout.threads):
-                add_values(player, rows, share, layout.threads, layout.matrix, plan, values)
-            lost = best_response_gain(player, layout.packing, plan, values, lanes.copy())
-            return float(lost) * layout.form.scale
+            values, threads = scratch[player], layout.threads
+            values.fill(0)
+            for share in range(threads):
+                add_values(player, layout.rows, share, threads, layout.matrix, plan, values)
+            return float(best_response_gain(player, layout.packing, plan, values)) * layout.form.scale
 
         return layout.map(gain, layout.form.players)
 
-    def average(self) -> Floats:
-        return self._state.average.take(self._layout.slots).astype(np.float64, copy=False)
+    def average(self) -> Reals:
+        return self._state.average.take(self._layout.slots)
 
     def current(self) -> Floats:
         layout = self._layout
         return np.where(layout.chosen, self._state.current.take(layout.slots), np.float64(1))
 
     def memory(self) -> Memory:
-        layout, state = self._layout, self._state
-        missed = np.where(state.asleep > 0, self.iterations - state.asleep, 0)
-        positive = np.repeat(np.where(missed > 0, self._shrunk / state.shrunk, 1.0), self._sizes)
-        negative = np.repeat(self._variant.negative**missed, self._sizes)
-        regrets = state.regrets / layout.sharing
-        packed = regrets[layout.packing.starts[0] :]
-        packed *= np.where(packed > 0, positive, negative)
-        return Memory(
-            regrets[layout.slots] * layout.chosen, self.current(), self.average(), self.iterations
-        )
+        layout, regrets = self._layout, self._state.regrets.astype(np.float64)
+        catch_up(self.iterations, self._variant.negative, self._shrunk, layout.packing, self._state, regrets)
+        regrets = regrets.take(layout.slots) * layout.portions
+        return Memory(regrets, self.current(), self.average().astype(np.float64), self.iterations)

@@ -11,6 +11,7 @@ import numpy as np
 from bluffsolve.games.errors import SolverError
 from bluffsolve.solver.extensive.best_response import ROUNDING, Certificate, certify
 from bluffsolve.solver.extensive.cfr import Cfr, Memory
+from bluffsolve.solver.extensive.intrinsics import Reals
 from bluffsolve.solver.extensive.layout import Layout
 from bluffsolve.solver.extensive.mccfr import Mccfr
 from bluffsolve.solver.extensive.refinement import refine_form
@@ -21,11 +22,10 @@ from bluffsolve.solver.runtime.budget import Budget
 
 RACE = "auto"  # as a method: the variant of CFR that suits the game
 ENTRANTS = ("sapdcfr", "sapdcfr-mild", "sapcfr+")
-_LOOSE = 2e-4  # of the payoffs' spread: from this tol up, the mild form is the quicker on average
-_RACE_ITERATIONS = 512
+_RACE_ITERATIONS = 1024
 _RACE_DISTANCE = 100  # times tol. With a smaller gap, too little work is left to repay a race.
-# float32 serves down to this share of the payoffs' spread, and for so many iterations.
-_SINGLE_GAP, _SINGLE_ITERATIONS = 1e-5, 4096
+_ROUGH = 1e-5  # of the payoffs' spread. Above this gap, float32 and the mild form serve well.
+_SINGLE_ITERATIONS = 4096  # in float32, whose sums would lose precision after more
 LP_SHARE = 0.7  # of the time, where CFR takes over from an LP that has not ended
 _STEP_SECONDS = 0.1  # between two looks at the clock
 # The most work between two measurements of the gap, which is a second or two.
@@ -51,7 +51,7 @@ class Learner(Protocol):
 
     def step(self, iterations: int) -> None: ...
     def gains(self) -> Sequence[float]: ...
-    def average(self) -> Floats: ...
+    def average(self) -> Reals: ...
     def memory(self) -> Memory: ...
 
 
@@ -102,7 +102,7 @@ def favourite(span: float, tol: float, start: Answer | None = None) -> str:
     """Return the variant with which `RACE` begins. Regrets that it could have left are kept."""
     if start and start.memory and start.method in (*ENTRANTS, "dcfr"):
         return start.method
-    return "sapdcfr-mild" if tol >= _LOOSE * span else "sapdcfr"
+    return "sapdcfr-mild" if tol > _ROUGH * span else "sapdcfr"
 
 
 def _solve_by_cfr(form: SequenceForm, method: str, budget: Budget, start: Answer | None) -> Answer:
@@ -130,7 +130,7 @@ def _race(
         """Continue the leader, in float64 once it has to be."""
         nonlocal layout, leader
         if layout.dtype == np.float32:
-            floor = max(budget.tol, _SINGLE_GAP * float(form.spreads.max()))
+            floor = max(budget.tol, _ROUGH * float(form.spreads.max()))
             part, stop = budget.part(floor, 1, budget.watcher), min(last, _SINGLE_ITERATIONS)
             answer = _learn(form, leader, part, answer, stop - leader.iterations)
             if is_done(answer, last):
@@ -200,12 +200,12 @@ def _learn(
     longest = max(_MAX_VISITS // (len(form.leaves) + form.sequences), 20)
     if learner.method == "mccfr":
         longest = _MAX_SAMPLED_ITERATIONS
-    lowest, wanted = math.inf, max(16, learner.iterations // 32)
+    lowest, batch, wanted = math.inf, 1, max(16, learner.iterations // 32)
     with budget.interruptible():
         while True:
             target = int(min(learner.iterations + wanted, last))
             if best or lowest < math.inf:
-                _advance(learner, target, budget)
+                batch = _advance(learner, target, budget, batch)
             else:  # the first few iterations cost less than the walk did
                 learner.step(target - learner.iterations)
             gap = _beyond_rounding(form, learner.gains())
@@ -214,7 +214,7 @@ def _learn(
             ended = budget.spent or learner.iterations >= last
             ended |= best is not None and _is_within(form, best, budget.tol)
             if ended or gap <= aim:
-                profile, lowest = form.normalised(average), math.inf
+                profile, lowest = form.normalised(average.astype(np.float64)), math.inf
                 found = certify(form, profile)
                 if best is None or found.nash_conv < _gap(best):
                     best = Answer(profile=profile, expected=profile, certificate=found, method="")
@@ -223,18 +223,18 @@ def _learn(
                     return replace(best, method=learner.method, memory=learner.memory())
             budget.report(learner.method, min(lowest, _gap(best) if best else math.inf))
             # Measure again where a gap that falls as 1/t^2 would reach tol: it seldom falls faster.
-            growth = min(max(math.sqrt(gap / aim) - 1, 0.05), 2.0)
+            growth = min(max(math.sqrt(gap / aim) - 1, 0.04), 2.0) * 0.75
             wanted = max(min(int(learner.iterations * growth), longest), 4)
 
 
-def _advance(learner: Learner, target: int, budget: Budget) -> None:
-    """Iterate up to a target, or until the budget is spent, in batches that the clock sizes."""
-    batch = 1
+def _advance(learner: Learner, target: int, budget: Budget, batch: int = 1) -> int:
+    """Iterate up to a target, or until the budget is spent, and return the next batch's size."""
     while learner.iterations < target:
         count, start = min(batch, target - learner.iterations), budget.seconds
         learner.step(count)
         pace = max((budget.seconds - start) / count, 1e-9)
         batch = max(int(min(_STEP_SECONDS, max(budget.remaining, 0.0)) / pace), 1)
         if budget.spent:
-            return
+            break
         budget.report(learner.method)
+    return batch

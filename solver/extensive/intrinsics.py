@@ -4,11 +4,13 @@ A *row* is `LANES` numbers of an array's dtype, float32 or float64. The operator
 of `runtime.simd` apply to it. Nothing here checks bounds.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, register_model
 from numpy.typing import NDArray
 
@@ -171,3 +173,15 @@ def atomic_load(typing: Any, counters: Any, index: Any) -> Any:
         return builder.load_atomic(address, "acquire", 8)
 
     return types.int64(counters, types.int64), emit
+
+
+@intrinsic
+def yield_core(typing: Any) -> Any:
+    """Let any other thread that waits for this core run first."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+        kind = ir.FunctionType(_INT32, [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [])
+
+    return types.void(), emit

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from bluffsolve.solver.extensive.intrinsics import LANES, Reals
+from bluffsolve.solver.extensive.intrinsics import LANES
 from bluffsolve.solver.extensive.packing import pack
 from bluffsolve.solver.extensive.payoff_matrix import join_players, tiles_of
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
@@ -16,7 +16,6 @@ from bluffsolve.solver.extensive.subtrees import PARTS
 from bluffsolve.solver.extensive.symmetry import find_stand_ins
 from bluffsolve.solver.runtime import workers
 from bluffsolve.solver.runtime.arrays import Flags, Floats
-from bluffsolve.solver.runtime.simd import aligned_zeros
 
 R = TypeVar("R")
 LEAVES_PER_THREAD = 100_000  # with less to do, threads would mostly wait for each other
@@ -31,7 +30,8 @@ class Layout:
         self.threads = threads = min(workers.THREADS, PARTS, most)
         self.packing, slots = pack(form, find_stand_ins(form), cut=most > 1)
         self.slots, self.size = slots.astype(np.int64), int(self.packing.starts[-1])
-        owners = np.zeros(self.size // LANES, dtype=np.uint32)
+        self.rows = np.arange(self.size // LANES, dtype=np.uint32)
+        owners = np.zeros_like(self.rows)
         for rows in (self.packing.starts[self.packing.owned] // LANES).tolist():
             for part in range(1, len(rows) - 1):
                 owners[rows[part] : rows[part + 1]] = part % threads
@@ -46,20 +46,14 @@ class Layout:
             others = pool.map(job, range(1, count))
             return [job(0), *others]
 
-    def zeros(self) -> Reals:
-        return aligned_zeros(self.size, self.dtype)
-
     @cached_property
     def chosen(self) -> Flags:
         """Mark the sequences that end in a choice: neither the empty ones nor the forced ones."""
         counts = np.diff(self.form.starts)
         return np.concatenate([np.zeros(self.form.players, bool), np.repeat(counts > 1, counts)])
 
-    def sum_by_slot(self, by_sequence: Floats) -> Floats:
-        """Add up a number over the chosen sequences that share each slot."""
-        return np.bincount(self.slots, by_sequence * self.chosen, self.size)
-
     @cached_property
-    def sharing(self) -> Floats:
-        """Count the chosen sequences that share each slot, or 1 if there are none."""
-        return np.maximum(np.bincount(self.slots, self.chosen, self.size), 1)
+    def portions(self) -> Floats:
+        """Give each chosen sequence 1 over the number of them in its slot, and the others 0."""
+        sharing = np.bincount(self.slots, self.chosen).astype(np.float64, copy=False)
+        return self.chosen / np.maximum(sharing, 1.0, out=sharing).take(self.slots)

@@ -82,13 +82,14 @@ def _join_groups(leaves: Indices, stand_ins: Indices, seen: Hashes, groups: Indi
         groups: (sequences,). Each sequence's own number; overwritten by its group's lowest.
     """
     mask, lower = np.uint64(len(seen) - 1), np.uint64(0xFFFFFFFF)
-    for player in range(leaves.shape[1]):
+    players = leaves.shape[1]
+    for player in range(players):
+        other = np.uint64((player + 1) % players)
         for leaf in range(len(leaves)):
-            word = np.uint64(0)
-            for other in range(leaves.shape[1]):
+            word = np.uint64(stand_ins[leaves[leaf, other]])
+            for step in range(2, players):
                 do_not_unroll()
-                if other != player:
-                    word = word * GOLDEN + stand_ins[leaves[leaf, other]]
+                word = word * GOLDEN + stand_ins[leaves[leaf, (player + step) % players]]
             first, last = stand_ins[leaves[leaf, player]], seen[word & mask]
             seen[word & mask] = word & ~lower | first
             second = np.uint32(last) if last and last ^ word <= lower else first

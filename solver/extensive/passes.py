@@ -22,6 +22,7 @@ from bluffsolve.solver.extensive.intrinsics import (
     row_like,
     scatter_add,
     store_row,
+    yield_core,
 )
 from bluffsolve.solver.extensive.packing import Packing
 from bluffsolve.solver.extensive.payoff_matrix import PayoffMatrix
@@ -106,7 +107,7 @@ def iterate(
                 if shares > 1:
                     atomic_add(counters, shares * APART, 1)
             while shares > 1 and atomic_load(counters, shares * APART) < stages * shares:
-                pass
+                yield_core()
     return shrunk
 
 
@@ -162,7 +163,7 @@ def add_values(
             store_row(values, tiles[t, LANES], load_row(values, tiles[t, LANES]) + earned)
 
 
-@bare_kernel
+@inner_kernel
 def _match_regrets(player: int, part: int, rule: Rule, packing: Packing, state: State) -> None:
     """Update a part's regrets and strategy from the leaves up, and clear its values."""
     if part == 0:
@@ -170,8 +171,10 @@ def _match_regrets(player: int, part: int, rule: Rule, packing: Packing, state: 
     for index in range(packing.owned[player, part + 1] - 1, packing.owned[player, part] - 1, -1):
         unsigned = np.uint64(index)
         actions = (packing.starts[unsigned + _ONE] - packing.starts[unsigned]) // LANES
-        if actions == 2:  # the commonest number: as a constant, it keeps the pack in registers
+        if actions == 2:  # as a constant, the number keeps a small pack in registers
             _match_pack(unsigned, 2, rule, packing, state)
+        elif actions == 3:
+            _match_pack(unsigned, 3, rule, packing, state)
         else:
             _match_pack(unsigned, actions, rule, packing, state)
 
@@ -236,7 +239,7 @@ def _pass_up_links(player: int, packing: Packing, values: Reals) -> None:
         values[link] = 0
 
 
-@bare_kernel
+@inner_kernel
 def _follow(player: int, part: int, weight: float, packing: Packing, state: State) -> None:
     """Work out a part's plan from the root down, add it to the average, and list its rows."""
     starts, parents, plan, average = packing.starts, packing.parents, state.plan, state.average
@@ -266,14 +269,11 @@ def _follow(player: int, part: int, weight: float, packing: Packing, state: Stat
 
 
 @bare_kernel
-def best_response_gain(
-    player: int, packing: Packing, plan: Reals, values: Reals, lanes: Reals
-) -> float:
+def best_response_gain(player: int, packing: Packing, plan: Reals, values: Reals) -> float:
     """Return what a player gains by a best response: the sum of what each played action loses.
 
     Args:
         values: (slots,). What each slot earns at its own leaves. Overwritten.
-        lanes: (LANES,). Scratch.
     """
     lost = row_like(values, 0)
     for part in range(packing.owned.shape[1] - 2, -1, -1):
@@ -290,5 +290,18 @@ def best_response_gain(
                 do_not_unroll()
                 lost = lost + load_row(plan, row) * (best - load_row(values, row))
             _add_to_parents(np.uint64(index), best, packing, values)
-    store_row(lanes, 0, lost)
-    return lanes.sum()
+    store_row(values, 0, lost)
+    return float(values[:LANES].sum())
+
+
+@bare_kernel
+def catch_up(
+    iteration: int, negative: float, shrunk: float, packing: Packing, state: State, regrets: Floats
+) -> None:
+    """Apply to a copy of the regrets the discounts that sleeping packs have missed."""
+    for index, since in enumerate(state.asleep):
+        if since:
+            gains, losses = shrunk / state.shrunk[index], negative ** (iteration - since)
+            for slot in range(packing.starts[index], packing.starts[index + 1]):
+                do_not_unroll()
+                regrets[slot] *= gains if regrets[slot] > 0 else losses

@@ -6,7 +6,7 @@ of an unplayed row cost nothing. A tile has a *column* of entries for each lane 
 columns equal some other and are stored once, which keeps the matrix in the processor's cache.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -48,14 +48,17 @@ def tiles_of(
     """Return one player's part of each array of the matrix. `owners` is each row's share."""
     leaves, count = form.leaves, len(form.leaves)
     seats = (player + np.arange(max(form.players, 2))) % form.players
-    order = np.arange(count, dtype=np.uint32)
-    for seat in seats[2:]:  # stable sorts, so that equal slots of these players end up adjacent
-        order = order[np.argsort(slots.take(leaves[order, seat]), kind="stable")]
-    offsets, by_row = np.zeros(len(owners) * shares + 2, dtype=np.uint32), np.empty_like(order)
-    weights = form.weights[player]
+    order, weights = np.arange(count, dtype=np.uint32), form.weights[player]
     if form.players == 1:  # the empty sequence stands in for a next player
         leaves, seats = np.column_stack([leaves, np.zeros_like(leaves)]), np.arange(2)
-    _sort_by_row(leaves, weights, seats, slots, owners, shares, order, offsets, by_row)
+    # Stable sorts, by the slot of each player after the next, and last by row and share.
+    sorts = [(seat, slots, np.zeros_like(slots)) for seat in seats[2:]]
+    sorts.append((seats[1], slots // LANES * shares, owners.take(slots // LANES)))
+    for seat, major, minor in sorts:
+        runs = len(owners) * (shares if seat == seats[1] else LANES)
+        offsets, by_row = np.zeros(runs + 2, dtype=np.uint32), np.empty_like(order)
+        _sort(leaves, weights, seat, major, player, minor, order, offsets, by_row)
+        order = by_row[: offsets[-1]]
 
     most = min(int(np.diff(offsets[:-1]).max()), len(owners))  # tiles in the making at once
     sums, hashes = aligned_zeros(most * LANES * LANES, np.float64), np.zeros(most * LANES)
@@ -83,39 +86,35 @@ def join_players(parts: list[tuple[Indices, Indices, Floats]], dtype: DTypeLike)
 
 
 @bare_kernel
-def _sort_by_row(
+def _sort(
     leaves: Indices,
     weights: Floats,
-    seats: Ints,
-    slots: Indices,
-    owners: Indices,
-    shares: int,
+    other: int,
+    major: Indices,
+    player: int,
+    minor: Indices,
     order: Indices,
     offsets: Indices,
-    by_row: Indices,
+    ordered: Indices,
 ) -> None:
-    """Sort the leaves that pay anything, stably, by the next player's row and then by share.
+    """Sort the leaves that pay anything, stably, by counting.
 
     Args:
-        seats: the player, the next one, and so on.
-        offsets: (rows * shares + 2,), zeros. Becomes the start of each run, with one to spare.
+        major, minor: (sequences,). A leaf's key adds up those of the other's and the player's.
+        offsets: (keys + 2,), zeros. Becomes the start of each key's run, and the end twice.
     """
-    player, other = np.uint64(seats[0]), np.uint64(seats[1])
 
-    def run_of(leaf: int) -> np.uint64:
-        row = slots[leaves[leaf, other]] // _LANES
-        if shares == 1:
-            return row
-        return row * np.uint64(shares) + owners[slots[leaves[leaf, player]] // _LANES]
+    def key(leaf: int) -> Any:
+        return major[leaves[leaf, np.uint64(other)]] + minor[leaves[leaf, np.uint64(player)]] + _ONE
 
     for leaf in order:
-        offsets[run_of(leaf) + _ONE + _ONE] += weights[leaf] != 0
+        offsets[key(leaf) + _ONE] += weights[leaf] != 0
     for run in range(2, len(offsets)):
         offsets[run] += offsets[run - 1]
     for leaf in order:
         if weights[leaf] != 0:
-            run = run_of(leaf) + _ONE
-            by_row[offsets[run]] = leaf
+            run = key(leaf)
+            ordered[offsets[run]] = leaf
             offsets[run] += 1
 
 

@@ -62,10 +62,10 @@ def _hash_leaves(
     """Add up, by the player's sequence, a hash of each leaf's payoff and the others' colours."""
     for leaf in range(len(leaves)):
         word = _mix(payoffs[leaf])
-        for other in range(leaves.shape[1]):
+        for step in range(1, leaves.shape[1]):
             do_not_unroll()
-            if other != player:
-                word = _mix(word + colours[leaves[leaf, other]])
+            other = player + step - leaves.shape[1]  # a negative index counts from the end
+            word = _mix(word + colours[leaves[leaf, other]])
         sums[leaves[leaf, np.uint64(player)]] += word
 
 
