@@ -13,6 +13,7 @@ The variants are settings of one loop, in which the players update in turn:
   as much, and averages over more of the past.
 """
 
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +32,9 @@ from bluffsolve.solver.extensive.passes import (
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.simd import aligned_zeros
+
+_BATCH = 24  # iterations between two choices of the number of threads
+_RETRY = 0.975  # the pace of the number not chosen is taken to improve so, until it is tried again
 
 
 class Variant(NamedTuple):
@@ -72,19 +76,20 @@ class Cfr:
         self.method, self.iterations = method, memory.iterations if memory else 0
         self._layout = layout = game if isinstance(game, Layout) else Layout(game)
         self._variant, self._shrunk = VARIANTS[method], 1.0
+        self._paces = {layout.threads: 0.0, 1: 0.0}  # seconds an iteration, by number of threads
         starts, players = layout.packing.starts, layout.form.players
-        arrays = aligned_zeros((6 + players) * layout.size, layout.dtype).reshape(-1, layout.size)
-        self._scratch = list(arrays[5:])  # a plan, and each player's values against it
+        arrays = aligned_zeros((7 + players) * layout.size, layout.dtype).reshape(-1, layout.size)
+        self._scratch = list(arrays[6:])  # a plan, and each player's values against it
         sizes = starts[1:] - starts[:-1]
         self._state = state = State(
-            *arrays[:5],
+            *arrays[:6],
             asleep=np.zeros(len(sizes), dtype=np.int64),
             shrunk=np.ones(len(sizes)),
             reached=np.zeros(len(sizes), dtype=bool),
             played=layout.rows.copy(),
             ends=np.zeros_like(layout.packing.owned[:, 1:]),
         )
-        state.plan[:players] = 1.0
+        state.plan[:players] = state.listed[:players] = 1.0
         if memory:
             self._recall(memory)
         else:
@@ -100,17 +105,28 @@ class Cfr:
         # Any first infoset holds the sum of all iterations' weights.
         state.average[: form.players] = memory.average[form.starts[0] : form.starts[:2][-1]].sum()
 
-    def _run(self, first: int, last: int) -> None:
+    def _run(self, first: int, last: int, threads: int = 1) -> None:
         layout = self._layout
         counters = np.zeros((layout.threads + 1) * APART, dtype=np.int64)
         arguments = self._variant, self._shrunk, layout.packing, layout.matrix, self._state
-        self._shrunk = layout.map(
-            lambda thread: iterate(first, last, *arguments, thread, counters), layout.threads
-        )[0]
+        self._shrunk = layout.map(lambda k: iterate(first, last, *arguments, k, counters), threads)[
+            0
+        ]
 
     def step(self, iterations: int) -> None:
         first, self.iterations = self.iterations + 1, self.iterations + iterations
-        self._run(first, self.iterations)
+        if self._layout.threads == 1:
+            self._run(first, self.iterations)
+            return
+        # Threads are slower than one on cores that are busy or share no cache. The result is the
+        # same either way, so the clock may choose.
+        for start in range(first, self.iterations + 1, _BATCH):
+            last, began = min(start + _BATCH - 1, self.iterations), time.perf_counter()
+            threads = min(self._paces, key=self._paces.__getitem__)
+            self._run(start, last, threads)
+            if last - start >= _BATCH // 2:
+                self._paces = {count: pace * _RETRY for count, pace in self._paces.items()}
+                self._paces[threads] = (time.perf_counter() - began) / (last - start + 1)
 
     def gains(self) -> list[float]:
         """Return what each seat's best response to the average would gain, but for rounding.
@@ -125,8 +141,10 @@ class Cfr:
             values, threads = scratch[player], layout.threads
             values.fill(0)
             for share in range(threads):
-                add_values(player, layout.rows, share, threads, layout.matrix, plan, values)
-            return float(best_response_gain(player, layout.packing, plan, values)) * layout.form.scale
+                add_values(player, layout.rows, plan, share, threads, layout.matrix, plan, values)
+            return (
+                float(best_response_gain(player, layout.packing, plan, values)) * layout.form.scale
+            )
 
         return layout.map(gain, layout.form.players)
 
@@ -139,6 +157,13 @@ class Cfr:
 
     def memory(self) -> Memory:
         layout, regrets = self._layout, self._state.regrets.astype(np.float64)
-        catch_up(self.iterations, self._variant.negative, self._shrunk, layout.packing, self._state, regrets)
+        catch_up(
+            self.iterations,
+            self._variant.negative,
+            self._shrunk,
+            layout.packing,
+            self._state,
+            regrets,
+        )
         regrets = regrets.take(layout.slots) * layout.portions
         return Memory(regrets, self.current(), self.average().astype(np.float64), self.iterations)

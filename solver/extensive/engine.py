@@ -223,7 +223,7 @@ def _learn(
                     return replace(best, method=learner.method, memory=learner.memory())
             budget.report(learner.method, min(lowest, _gap(best) if best else math.inf))
             # Measure again where a gap that falls as 1/t^2 would reach tol: it seldom falls faster.
-            growth = min(max(math.sqrt(gap / aim) - 1, 0.04), 2.0) * 0.75
+            growth = min(max(math.sqrt(gap / aim) - 1, 0.05), 2.0)
             wanted = max(min(int(learner.iterations * growth), longest), 4)
 
 

@@ -40,7 +40,7 @@ class Layout:
 
     def map(self, job: Callable[[int], R], count: int) -> list[R]:
         """Run the jobs 0 to count - 1, on this thread and as many more as the game is worth."""
-        if self.threads == 1:
+        if self.threads == 1 or count == 1:
             return [job(number) for number in range(count)]
         with ThreadPoolExecutor(self.threads - 1) as pool:
             others = pool.map(job, range(1, count))

@@ -42,6 +42,7 @@ class State(NamedTuple):
     average: Reals  # (slots,). The weighted sum of the plans played.
     plan: Reals  # (slots,). The plan of `current`.
     values: Reals  # (slots,). Scratch for counterfactual values; zero in every pack in between.
+    listed: Reals  # (slots,). The rows of `plan` that `played` lists, for other threads to stream.
     # A pack *sleeps* while the others never lead to it.
     asleep: Ints  # (packs,). The iteration in which it fell asleep, or 0.
     shrunk: Floats  # (packs,). The product of all discounts of positive regrets until then.
@@ -124,31 +125,38 @@ def _add_played_values(
                 packing.starts[packing.owned[other, part]] // LANES,
                 state.ends[other, part],
             )
-        rows = state.played[begin:end]
-        add_values(player, rows, share, shares, matrix, state.plan, state.values)
+        rows, listed = state.played[begin:end], state.listed[begin * LANES :]
+        add_values(player, rows, listed, share, shares, matrix, state.plan, state.values)
 
 
 @bare_kernel
 def add_values(
     player: int,
     rows: Indices,
+    listed: Reals,
     share: int,
     shares: int,
     matrix: PayoffMatrix,
     plan: Reals,
     values: Reals,
 ) -> None:
-    """Add what a share of the player's slots earns against some rows of the next player's plan."""
+    """Add what a share of the player's slots earns against some rows of the next player's plan.
+
+    Args:
+        listed: (rows * LANES,). Those rows of `plan`.
+    """
     offsets, tiles, entries = matrix.offsets[player], matrix.tiles, matrix.entries
 
     def reach(row, lane):  # type: ignore[no-untyped-def]
-        return row_like(plan, plan[row * _LANES + np.uint64(lane)])
+        return row_like(plan, listed[row * _LANES + np.uint64(lane)])
 
     def column(tile, lane):  # type: ignore[no-untyped-def]
         return load_row(entries, tiles[tile, lane])
 
-    for row in rows:
-        run = row * np.uint64(shares) + np.uint64(share)
+    for row in range(np.uint64(len(rows))):
+        run = rows[row] * np.uint64(shares) + np.uint64(share)
+        if offsets[run] == offsets[run + _ONE]:
+            continue
         a, b, c, d = reach(row, 0), reach(row, 1), reach(row, 2), reach(row, 3)
         e, f, g, h = reach(row, 4), reach(row, 5), reach(row, 6), reach(row, 7)
         for t in range(np.uint64(offsets[run]), np.uint64(offsets[run + _ONE])):
@@ -259,6 +267,7 @@ def _follow(player: int, part: int, weight: float, packing: Packing, state: Stat
             store_row(plan, row, played)
             store_row(average, row, load_row(average, row) + row_like(plan, weight) * played)
             state.played[end] = row // LANES
+            store_row(state.listed, end * _LANES, played)
             end += np.uint64(any_nonzero(played))
     state.ends[player, part] = end
     if part == 0:

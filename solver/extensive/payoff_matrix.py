@@ -46,29 +46,30 @@ def tiles_of(
     form: SequenceForm, player: int, slots: Indices, owners: Indices, shares: int
 ) -> tuple[Indices, Indices, Floats]:
     """Return one player's part of each array of the matrix. `owners` is each row's share."""
-    leaves, count = form.leaves, len(form.leaves)
-    seats = (player + np.arange(max(form.players, 2))) % form.players
-    order, weights = np.arange(count, dtype=np.uint32), form.weights[player]
-    if form.players == 1:  # the empty sequence stands in for a next player
-        leaves, seats = np.column_stack([leaves, np.zeros_like(leaves)]), np.arange(2)
-    # Stable sorts, by the slot of each player after the next, and last by row and share.
-    sorts = [(seat, slots, np.zeros_like(slots)) for seat in seats[2:]]
-    sorts.append((seats[1], slots // LANES * shares, owners.take(slots // LANES)))
-    for seat, major, minor in sorts:
-        runs = len(owners) * (shares if seat == seats[1] else LANES)
-        offsets, by_row = np.zeros(runs + 2, dtype=np.uint32), np.empty_like(order)
-        _sort(leaves, weights, seat, major, player, minor, order, offsets, by_row)
-        order = by_row[: offsets[-1]]
+    leaves, weights, players = form.leaves, form.weights[player], form.players
+    if players == 1:  # the empty sequence stands in for a next player
+        leaves, players = np.column_stack([leaves, np.zeros_like(leaves)]), 2
+    seats, size = (player + np.arange(players)) % players, len(owners) * LANES
+    # Stable sorts: by the slot of each player after the next, and last by row and share.
+    for seat in (*seats[2:], seats[1]):
+        major, minor, keys = slots, np.zeros_like(slots), size
+        if seat == seats[1]:
+            major, keys = slots // LANES * shares, len(owners) * shares
+            minor = owners.take(slots // LANES) if shares > 1 else minor
+        offsets = np.zeros(keys + 2, dtype=np.uint32)
+        found = np.empty_like(leaves), np.empty_like(weights)
+        _sort(leaves, weights, slots, seat, major, player, minor, offsets, *found)
+        leaves, weights = found[0][: offsets[-1]], found[1][: offsets[-1]]
+        slots = np.arange(size, dtype=np.uint32)  # the leaves now hold slots
 
+    count = len(leaves)
     most = min(int(np.diff(offsets[:-1]).max()), len(owners))  # tiles in the making at once
     sums, hashes = aligned_zeros(most * LANES * LANES, np.float64), np.zeros(most * LANES)
     scratch = sums, hashes, hashes.view(np.uint64), np.zeros_like(owners)
     known = np.zeros((1 << _HASH_BITS) + 1, dtype=np.uint32)
     tiles = np.empty((count, LANES + len(seats) - 1), dtype=np.uint32)
     entries = np.empty((count + 1) * LANES)
-    used = _fill_tiles(
-        leaves, weights, seats, slots, by_row, offsets, tiles, entries, known, *scratch
-    )
+    used = _fill_tiles(leaves, weights, seats, offsets, tiles, entries, known, *scratch)
     return offsets[:-1], tiles[: offsets[-2]], entries[:used]
 
 
@@ -89,15 +90,16 @@ def join_players(parts: list[tuple[Indices, Indices, Floats]], dtype: DTypeLike)
 def _sort(
     leaves: Indices,
     weights: Floats,
+    slots: Indices,
     other: int,
     major: Indices,
     player: int,
     minor: Indices,
-    order: Indices,
     offsets: Indices,
-    ordered: Indices,
+    sorted_leaves: Indices,
+    sorted_weights: Floats,
 ) -> None:
-    """Sort the leaves that pay anything, stably, by counting.
+    """Sort the leaves that pay anything, stably, by counting, and turn sequences into slots.
 
     Args:
         major, minor: (sequences,). A leaf's key adds up those of the other's and the player's.
@@ -107,15 +109,18 @@ def _sort(
     def key(leaf: int) -> Any:
         return major[leaves[leaf, np.uint64(other)]] + minor[leaves[leaf, np.uint64(player)]] + _ONE
 
-    for leaf in order:
+    for leaf in range(len(leaves)):
         offsets[key(leaf) + _ONE] += weights[leaf] != 0
     for run in range(2, len(offsets)):
         offsets[run] += offsets[run - 1]
-    for leaf in order:
+    for leaf in range(len(leaves)):
         if weights[leaf] != 0:
             run = key(leaf)
-            ordered[offsets[run]] = leaf
-            offsets[run] += 1
+            place = offsets[run]
+            offsets[run], sorted_weights[place] = place + 1, weights[leaf]
+            for seat in range(leaves.shape[1]):
+                do_not_unroll()
+                sorted_leaves[place, seat] = slots[leaves[leaf, seat]]
 
 
 @bare_kernel
@@ -123,8 +128,6 @@ def _fill_tiles(
     leaves: Indices,
     weights: Floats,
     seats: Ints,
-    slots: Indices,
-    by_row: Indices,
     offsets: Indices,
     tiles: Indices,
     entries: Floats,
@@ -151,24 +154,24 @@ def _fill_tiles(
         same = True
         for step in range(2, len(seats)):
             do_not_unroll()
-            same &= slots[leaves[first, seats[step]]] == slots[leaves[second, seats[step]]]
+            same &= leaves[first, seats[step]] == leaves[second, seats[step]]
         return same
 
     for run in range(1, len(offsets) - 1):
         stop = offsets[run]
         while place < stop:
-            before, leader = count, by_row[place]
-            while place < stop and (len(seats) == 2 or same_others(leader, by_row[place])):
-                leaf, place = by_row[place], place + _ONE
-                row, lane = divmod(np.uint64(slots[leaves[leaf, player]]), _LANES)
+            before, leader = count, place
+            while place < stop and (len(seats) == 2 or same_others(leader, place)):
+                leaf, place = place, place + _ONE
+                row, lane = divmod(np.uint64(leaves[leaf, player]), _LANES)
                 if latest[row] <= before:
                     tiles[count, LANES] = row * _LANES
                     for step in range(2, len(seats)):
                         do_not_unroll()
-                        tiles[count, LANES + step - 1] = slots[leaves[leaf, seats[step]]]
+                        tiles[count, LANES + step - 1] = leaves[leaf, seats[step]]
                     latest[row] = count = count + _ONE
                 tile = latest[row] - before - _ONE
-                column = tile * _LANES + slots[leaves[leaf, other]] % _LANES
+                column = tile * _LANES + leaves[leaf, other] % _LANES
                 sums[column * _LANES + lane] += weights[leaf]
                 hashes[column] += weights[leaf] * _IRRATIONALS[lane]
             for column in range((count - before) * _LANES):

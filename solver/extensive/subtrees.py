@@ -7,8 +7,7 @@ from bluffsolve.solver.runtime.arrays import Flags, Indices, Ints
 from bluffsolve.solver.runtime.kernels import bare_kernel
 
 PARTS = 8  # beside the trunk. It is fixed, so that no sum depends on the number of threads.
-_MIN_SUBTREES = 128  # of a player
-_RUNS = 4 * PARTS
+_MIN_SUBTREES = 64  # of a player
 
 
 def cut_into_parts(
@@ -16,8 +15,8 @@ def cut_into_parts(
 ) -> tuple[Ints, Flags]:
     """Return each infoset's part, 0 for the trunk, and whether it is the root of a subtree.
 
-    Subtrees that end in the same group stay together, since they fill the lanes of one pack. They
-    are dealt out in short runs, so that each part gets its share of the seldom played ones.
+    Subtrees that end in the same group stay together, since they fill the lanes of one pack. The
+    largest such set goes first, and each goes to the part that is then the smallest.
 
     Args:
         firsts, counts, parents, seats: (infosets,). The first two give an infoset's sequences.
@@ -30,9 +29,12 @@ def cut_into_parts(
     is_root, parts = roots == np.arange(len(roots)), np.zeros(len(roots), dtype=np.int64)
     for seat in np.unique(seats[is_root]):
         own = np.flatnonzero(is_root & (seats == seat))
-        own = own[np.argsort(keys[own], kind="stable")]
-        before = np.cumsum(sizes[own]) - sizes[own]
-        parts[own] = 1 + before * _RUNS // sizes[own].sum() % PARTS
+        _, first, members = np.unique(keys[own], return_index=True, return_inverse=True)
+        totals, loads = np.bincount(members, sizes[own]), [0.0] * PARTS
+        for group in np.argsort(-totals, kind="stable").tolist():
+            lightest = loads.index(min(loads))
+            first[group], loads[lightest] = 1 + lightest, loads[lightest] + totals[group]
+        parts[own] = first[members]
     return np.where(roots >= 0, parts[roots], 0), is_root
 
 

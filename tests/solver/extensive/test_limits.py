@@ -47,7 +47,7 @@ def test_max_iterations_counts_this_run_and_does_not_cut_the_lp_short(tree, monk
     assert exact.certificate.nash_conv < 1e-12
     monkeypatch.setitem(lp._OPTIONS, "simplex_iteration_limit", 3)
     answer = solve_tree(tree, "lp", Budget(max_iterations=130), fall_back=True)
-    assert (answer.method, answer.memory.iterations) == ("dcfr", 130)
+    assert (answer.method, answer.memory.iterations) == ("sapdcfr", 130)
 
 
 def test_the_correlated_gap_repeats(tree):

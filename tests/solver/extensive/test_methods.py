@@ -12,7 +12,7 @@ import bluffsolve as bs
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solving import solve as solving
 from bluffsolve.solver.extensive import lp
-from bluffsolve.solver.extensive.cfr import Cfr
+from bluffsolve.solver.extensive.cfr import VARIANTS, Cfr
 from bluffsolve.solver.extensive.correlated import measure_play
 from bluffsolve.solver.extensive.tree import compile_game
 from bluffsolve.solver.runtime.budget import Budget, Watcher
@@ -30,7 +30,7 @@ def test_published_values(kuhn, leduc):
 
 @pytest.mark.parametrize(
     ("method", "tol"),
-    [("cfr", 0.02), ("cfr+", 1e-3), ("dcfr", 1e-3), ("pcfr+", 1e-3), ("mccfr", 0.1)],
+    [("cfr", 0.02), *((name, 1e-3) for name in VARIANTS if name != "cfr"), ("mccfr", 0.1)],
 )
 def test_every_iterative_method_brackets_leduc(leduc, method, tol):
     solution = bs.solve(leduc, method, tol=tol)
@@ -80,7 +80,7 @@ def test_lp_and_cfr_agree_on_reductions_at_any_stake(params):
 
 def test_three_players_get_a_nash_conv_and_no_bounds():
     game = bidding_war(deck=[1, 2, 3] * 3, players=3, battles=1, max_bids=1)
-    solution = bs.solve(game, tol=0.01)
+    solution = bs.solve(game, "dcfr", tol=0.01)
     assert (solution.bounds, solution.error, solution.converged) == (None, None, True)
     assert sum(solution.value) == pytest.approx(0, abs=1e-9)
     profile, root = solution.profile(), game.new_initial_state()
@@ -121,12 +121,13 @@ def test_a_failed_lp_is_no_answer_and_auto_falls_back(leduc, monkeypatch):
     with pytest.raises(bs.BluffsolveError, match="LP failed"):
         bs.solve(leduc, "lp")
     solution = bs.solve(leduc)
-    assert (solution.method, solution.quality, solution.converged) == ("dcfr", "bounded", True)
+    assert solution.method == "sapdcfr-mild"
+    assert (solution.quality, solution.converged) == ("bounded", True)
 
 
 def test_auto_picks_by_size_and_tolerance(kuhn, leduc):
     assert bs.solve(kuhn, tol=0.01).method == "lp"
-    assert bs.solve(leduc, tol=0.01).method == "dcfr"
+    assert bs.solve(leduc, tol=0.01).method == "sapdcfr-mild"
     assert bs.solve(leduc, tol=0).method == "lp"
 
 
