@@ -79,10 +79,16 @@ class Cfr:
         self._paces = {layout.threads: 0.0, 1: 0.0}  # seconds an iteration, by number of threads
         starts, players = layout.packing.starts, layout.form.players
         arrays = aligned_zeros((7 + players) * layout.size, layout.dtype).reshape(-1, layout.size)
-        self._scratch = list(arrays[6:])  # a plan, and each player's values against it
+        regrets, current, average, plan, values, listed, *scratch = arrays
+        self._scratch = scratch  # a plan, and each player's values against it
         sizes = starts[1:] - starts[:-1]
         self._state = state = State(
-            *arrays[:6],
+            regrets,
+            current,
+            average,
+            plan,
+            values,
+            listed,
             asleep=np.zeros(len(sizes), dtype=np.int64),
             shrunk=np.ones(len(sizes)),
             reached=np.zeros(len(sizes), dtype=bool),

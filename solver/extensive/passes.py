@@ -147,10 +147,10 @@ def add_values(
     """
     offsets, tiles, entries = matrix.offsets[player], matrix.tiles, matrix.entries
 
-    def reach(row, lane):  # type: ignore[no-untyped-def]
+    def reach(row: int, lane: int) -> Any:
         return row_like(plan, listed[row * _LANES + np.uint64(lane)])
 
-    def column(tile, lane):  # type: ignore[no-untyped-def]
+    def column(tile: int, lane: int) -> Any:
         return load_row(entries, tiles[tile, lane])
 
     for row in range(np.uint64(len(rows))):
@@ -180,9 +180,9 @@ def _match_regrets(player: int, part: int, rule: Rule, packing: Packing, state: 
         unsigned = np.uint64(index)
         actions = (packing.starts[unsigned + _ONE] - packing.starts[unsigned]) // LANES
         if actions == 2:  # as a constant, the number keeps a small pack in registers
-            _match_pack(unsigned, 2, rule, packing, state)
+            _match_pack(unsigned, np.int64(2), rule, packing, state)
         elif actions == 3:
-            _match_pack(unsigned, 3, rule, packing, state)
+            _match_pack(unsigned, np.int64(3), rule, packing, state)
         else:
             _match_pack(unsigned, actions, rule, packing, state)
 

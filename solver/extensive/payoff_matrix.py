@@ -150,7 +150,7 @@ def _fill_tiles(
     store_row(entries, 0, zero)
     used = LANES
 
-    def same_others(first: int, second: int) -> bool:
+    def same_others(first: np.uint64, second: np.uint64) -> bool:
         same = True
         for step in range(2, len(seats)):
             do_not_unroll()

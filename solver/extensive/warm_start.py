@@ -42,7 +42,7 @@ def _guess(form: SequenceForm, budget: Budget) -> Floats:
     learner = Cfr(form, "sapdcfr")
     while learner.iterations < _ITERATIONS and not budget.spent:
         learner.step(_BATCH)
-    return form.normalised(form.normalised(learner.average()) + 1e-6 * form.uniform())
+    return form.normalised(form.normalised(learner.memory().average) + 1e-6 * form.uniform())
 
 
 def _one_best(infosets: Infosets, scores: Floats) -> Flags:
@@ -70,7 +70,10 @@ def _basis(
     small, duals = trembling_basis(smaller, player, budget, None if ranks is None else ranks[kept])
     plans, nodes = np.zeros((2, form.sequences))
     plans[kept], nodes[kept] = duals, small.infosets
-    inside, likeliest = infosets.each(np.maximum, kept * 1.0) > 0, _one_best(infosets, guess)
+    inside, likeliest = (
+        infosets.each(np.maximum, kept.astype(np.float64)) > 0,
+        _one_best(infosets, guess),
+    )
     opponent = form.plan(np.where(inside, form.normalised(plans), likeliest))
     trembling = form.normalised(opponent + TREMBLES[0] * form.plan(form.uniform()))
     replies = _one_best(infosets, Replies(infosets, trembling).values)
