@@ -13,7 +13,9 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from run import AUCTIONS, GAMES, alone, report
@@ -60,13 +62,16 @@ def check_out(folder: str) -> str:
     return folder
 
 
-def _compiled(name: str, params: dict[str, Any], baseline: str | None = None) -> Any:
+def _engine(baseline: str | None = None) -> SimpleNamespace:
+    """Import this checkout's engine, or the baseline's. Call it once, in a fresh process."""
+    modules = ["extensive.tree", "extensive.engine", "extensive.refinement", "runtime.budget"]
     if baseline:
         sys.path.insert(0, baseline)
-    import bluffsolve as bs
-    from bluffsolve.solver.extensive.tree import compile_game
-
-    return compile_game(bs.load_game(name, **params))
+        modules = ["tree", "engine", "refine", "budget"]
+    names = {"load_game": import_module("bluffsolve").load_game}
+    for module in modules:
+        names |= vars(import_module(f"bluffsolve.solver.{module}"))
+    return SimpleNamespace(**names)
 
 
 def _median(job: Callable[[], object], repeats: int) -> float:
@@ -82,49 +87,39 @@ def _median(job: Callable[[], object], repeats: int) -> float:
 def seconds_to_tol(name: str, baseline: str | None, threads: int) -> tuple[float, str]:
     """Time what `auto` does once the game is read. Also return a hash of the profile."""
     os.environ["BLUFFSOLVE_THREADS"] = str(threads)
-    tree, method = _compiled(name, {}, baseline), "dcfr" if baseline else "auto"
-    from bluffsolve.solver.extensive.engine import solve_tree
-    from bluffsolve.solver.runtime.budget import Budget
-
-    answer = solve_tree(tree, method, Budget(TOL))
+    engine, method = _engine(baseline), "dcfr" if baseline else "auto"
+    tree = engine.compile_game(engine.load_game(name))
+    answer = engine.solve_tree(tree, method, engine.Budget(TOL))
     assert answer.certificate.nash_conv <= TOL
     repeats = 15 if len(tree.codes) < 500_000 else 5
-    seconds = _median(lambda: solve_tree(tree, method, Budget(TOL)), repeats)
+    seconds = _median(lambda: engine.solve_tree(tree, method, engine.Budget(TOL)), repeats)
     return seconds, hashlib.sha256(answer.profile.tobytes()).hexdigest()
 
 
 def seconds_by_method(name: str, params: dict[str, Any], share: float) -> dict[str, float]:
-    """Time each method to a share of the payoffs' spread. It is given up after five seconds."""
-    from bluffsolve.solver.extensive.engine import ENTRANTS, solve_tree
-    from bluffsolve.solver.runtime.budget import Budget
-
-    tree, found = _compiled(name, params), {}
-    for method in ("auto", *ENTRANTS, "pcfr+", "dcfr"):
-        solve_tree(tree, method, Budget(max_iterations=1))
-        budget = Budget(share * tree.form.span, max_seconds=5)
+    """Time each method to a share of the payoffs' spread. It is given up after two seconds."""
+    engine, found = _engine(), {}
+    tree = engine.compile_game(engine.load_game(name, **params))
+    for method in ("auto", *engine.ENTRANTS, "pcfr+", "dcfr"):
+        engine.solve_tree(tree, method, engine.Budget(max_iterations=1))
+        budget = engine.Budget(share * tree.form.span, max_seconds=2)
         with budget.running():
-            solve_tree(tree, method, budget)
+            engine.solve_tree(tree, method, budget)
         found[method] = budget.seconds
     return found
 
 
 def seconds_to_exact(name: str, baseline: str | None) -> tuple[float, float, float]:
     """Return the seconds of reading a duel and of the rest of its solve, and the NashConv."""
-    small = _compiled(name, {"preset": "tiny"}, baseline)
-    from bluffsolve.solver.extensive.engine import solve_tree
-    from bluffsolve.solver.extensive.refinement import refine
-    from bluffsolve.solver.runtime.budget import Budget
-
-    def solve(tree: Any, budget: Budget) -> float:
-        answer = refine(tree, solve_tree(tree, "lp", budget, fall_back=True), budget.tol)
-        return answer.certificate.nash_conv
-
-    solve(small, Budget(1e-4))  # loads the kernels and HiGHS
-    budget = Budget(2e-4)
-    with budget.running():
-        tree, reading = _compiled(name, {"preset": "duel"}), budget.seconds
-        gap = solve(tree, budget)
-        return reading, budget.seconds - reading, gap
+    engine = _engine(baseline)
+    for preset in ("tiny", "duel"):  # the first loads the kernels and HiGHS
+        budget = engine.Budget(2e-4)
+        with budget.running():
+            tree = engine.compile_game(engine.load_game(name, preset=preset))
+            reading = budget.seconds
+            answer = engine.solve_tree(tree, "lp", budget, fall_back=True)
+            gap = engine.refine(tree, answer, budget.tol).certificate.nash_conv
+    return reading, budget.seconds - reading, gap
 
 
 def speed(baseline: str) -> None:
