@@ -210,13 +210,14 @@ def _match_pack(index: np.uint64, actions: int, rule: Rule, packing: Packing, st
         row = first + action * LANES
         value = value + load_row(current, row) * load_row(values, row)
     _add_to_parents(index, value, packing, values)
+    # Without this, a regret that is halved again and again becomes subnormal, and slow.
+    tiny = row_like(values, np.finfo(values.dtype).tiny * 16)
     for action in range(actions):
         do_not_unroll()
         row = first + action * LANES
         regret, old = load_row(values, row) - value, load_row(regrets, row)
-        new = (
-            old * if_positive(old, row_like(values, positive), row_like(values, negative)) + regret
-        )
+        discount = if_positive(old, row_like(values, positive), row_like(values, negative))
+        new = old * discount + (regret - tiny)
         share = if_positive(new, new, zero) + row_like(values, rule.prediction) * regret
         share = if_positive(share, share, zero)
         total = total + share
