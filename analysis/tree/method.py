@@ -46,15 +46,16 @@ class TreeMethod(Method):
         size, known = task.size, task.earlier(TreePolicy)
         if not known:
             check_size(game, size, task.request.max_seconds or math.inf)
+        zero_sum = game.players == 2 and size.constant_sum
         if name == AUTO:
             limit = self._lp_by_default if task.request.tol is None else LP_ALWAYS
             fits = size.histories <= (LP_IF_TIGHT if task.is_tight else limit)
-            name = "lp" if fits and game.players == 2 and size.constant_sum else AUTO
+            name = "lp" if fits and zero_sum else AUTO
         how = "on the whole tree"
         if name != "lp":
             plan = Plan(task=task, method=self, name=name, how=how, bytes=size.bytes)
             if name == AUTO:
-                name = favourite(span(game), plan.aim, known.answer if known else None)
+                name = favourite(plan.aim / span(game), zero_sum, known.answer if known else None)
                 how += "" if known else ", or the variant of CFR that wins a race"
             return replace(plan, name=name, how=how)
         if not size.constant_sum:

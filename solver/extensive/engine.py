@@ -79,7 +79,7 @@ def solve_tree(
         return _solve_exactly(form, budget, start, tree.ranks())
     # A little CFR first leaves something to return if the LP is cut short.
     with budget.interruptible():
-        method, first = favourite(form.span, budget.tol, start), min(100, iterations)
+        method, first = favourite(budget.tol / form.span, True, start), min(100, iterations)
         learner = Cfr(form, method, _memory(start, method))
         start = _learn(form, learner, budget, start, first)
         with suppress(SolverError):
@@ -98,17 +98,22 @@ def solve_form(form: SequenceForm, method: str, budget: Budget) -> Answer:
     return refine_form(form, answer, budget.tol)
 
 
-def favourite(span: float, tol: float, start: Answer | None = None) -> str:
-    """Return the variant with which `RACE` begins. Regrets that it could have left are kept."""
+def favourite(tol: float, zero_sum: bool, start: Answer | None = None) -> str:
+    """Return the variant with which `RACE` begins. Regrets that it could have left are kept.
+
+    Args:
+        tol: as a share of the payoffs' spread.
+        zero_sum: two players and a constant sum. Elsewhere `sapdcfr` may cycle.
+    """
     if start and start.memory and start.method in (*ENTRANTS, "dcfr"):
         return start.method
-    return "sapdcfr-mild" if tol > _ROUGH * span else "sapdcfr"
+    return "sapdcfr" if zero_sum and tol <= _ROUGH else "sapdcfr-mild"
 
 
 def _solve_by_cfr(form: SequenceForm, method: str, budget: Budget, start: Answer | None) -> Answer:
     iterations = budget.max_iterations
     if method == RACE:
-        method = favourite(form.span, budget.tol, start)
+        method = favourite(budget.tol / form.span, form.players == 2 and form.constant_sum, start)
         if not _memory(start, method):
             with budget.interruptible():
                 return _race(form, method, budget, start, iterations)

@@ -129,3 +129,14 @@ def test_infosets_that_only_the_other_seat_tells_apart_stay_apart():
     for offer, colours in ((1, 2), (-1, 4)):
         form = game(offer).form
         assert len(set(find_stand_ins(form)[form.starts[:-1]])) == colours
+
+
+@pytest.mark.parametrize("root", [pay(0, 0), pay(1, -1), move(1, "", only=pay(1, -1))])
+def test_a_game_without_a_choice(root):
+    form = compile_game(Toy(root)).form
+    first = Cfr(form, "dcfr")
+    first.step(2)
+    learner = Cfr(form, "dcfr", first.memory())
+    learner.step(2)
+    assert learner.gains() == [0, 0]
+    assert learner.current().tolist() == [1] * form.sequences
