@@ -24,7 +24,7 @@ RACE = "auto"  # as a method: the variant of CFR that suits the game
 ENTRANTS = ("sapdcfr", "sapdcfr-mild", "sapcfr+")
 _RACE_ITERATIONS = 1024
 _RACE_DISTANCE = 100  # times tol. With a smaller gap, too little work is left to repay a race.
-_ROUGH = 1e-5  # of the payoffs' spread. Above this gap, float32 and the mild form serve well.
+_ROUGH = 1e-5  # of the payoffs' spread. Above this tol, float32 and the mild form serve well.
 _SINGLE_ITERATIONS = 4096  # in float32, whose sums would lose precision after more
 LP_SHARE = 0.7  # of the time, where CFR takes over from an LP that has not ended
 _STEP_SECONDS = 0.1  # between two looks at the clock
@@ -125,19 +125,19 @@ def _race(
 ) -> Answer:
     """Run the favourite. If it is still far from `tol` after a while, let the others challenge it.
 
-    Only the winner's iterations count. They are in float32, which is quicker, for as long as that
-    is precise enough.
+    Only the winner's iterations count. A rough two-player zero-sum solve begins in float32, which
+    is quicker. In other games its rounding breaks ties at random, which slows CFR down.
     """
-    layout = Layout(form, np.float32)
+    rough = form.players == 2 and form.constant_sum and budget.tol > _ROUGH * form.span
+    layout = Layout(form, np.float32 if rough else np.float64)
     leader = Cfr(layout, method)
 
     def run_to(last: float, answer: Answer | None) -> Answer:
         """Continue the leader, in float64 once it has to be."""
         nonlocal layout, leader
         if layout.dtype == np.float32:
-            floor = max(budget.tol, _ROUGH * float(form.spreads.max()))
-            part, stop = budget.part(floor, 1, budget.watcher), min(last, _SINGLE_ITERATIONS)
-            answer = _learn(form, leader, part, answer, stop - leader.iterations)
+            stop = min(last, _SINGLE_ITERATIONS)
+            answer = _learn(form, leader, budget, answer, stop - leader.iterations)
             if is_done(answer, last):
                 return answer
             layout = Layout(form)

@@ -37,12 +37,22 @@ def test_a_favourite_that_is_near_tol_is_not_challenged(tree, monkeypatch):
     assert (answer.method, answer.memory.iterations > 1024) == ("sapdcfr-mild", True)
 
 
-def test_auto_goes_past_the_precision_of_float32():
-    payoffs = np.random.default_rng(1).normal(size=(4, 4))
-    game = bs.load_game(payoffs)
+def test_auto_is_precise_enough_for_a_tight_tol():
+    game = bs.load_game(np.random.default_rng(1).normal(size=(4, 4)))
     answer = solve_tree(compile_game(game), RACE, Budget(1e-11, max_iterations=100_000))
     assert answer.certificate.nash_conv <= 1e-11
     assert answer.certificate.value == pytest.approx(bs.solve(game, "lp").value, abs=1e-10)
+
+
+@pytest.mark.parametrize(("iterations", "single"), [(4096, True), (4200, False)])
+def test_a_long_rough_solve_goes_on_in_float64(tree, monkeypatch, iterations, single):
+    for name in engine.ENTRANTS:
+        monkeypatch.setitem(VARIANTS, name, VARIANTS["cfr"])
+    answer = solve_tree(tree, RACE, Budget(1e-3, max_iterations=iterations))
+    average = answer.memory.average
+    assert answer.memory.iterations == iterations
+    assert np.array_equal(average, average.astype(np.float32)) == single
+    assert answer.certificate.nash_conv < 0.02
 
 
 @pytest.mark.parametrize("method", ["auto", "dcfr"])
