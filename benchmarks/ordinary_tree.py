@@ -97,12 +97,12 @@ def seconds_to_tol(name: str, baseline: str | None, threads: int) -> tuple[float
 
 
 def seconds_by_method(name: str, params: dict[str, Any], share: float) -> dict[str, float]:
-    """Time each method to a share of the payoffs' spread. It is given up after two seconds."""
+    """Time each method to a share of the payoffs' spread. It is given up after a second."""
     engine, found = _engine(), {}
     tree = engine.compile_game(engine.load_game(name, **params))
     for method in ("auto", *engine.ENTRANTS, "pcfr+", "dcfr"):
         engine.solve_tree(tree, method, engine.Budget(max_iterations=1))
-        budget = engine.Budget(share * tree.form.span, max_seconds=2)
+        budget = engine.Budget(share * tree.form.span, max_seconds=1)
         with budget.running():
             engine.solve_tree(tree, method, budget)
         found[method] = budget.seconds
