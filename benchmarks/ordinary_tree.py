@@ -101,7 +101,7 @@ def seconds_by_method(name: str, params: dict[str, Any], share: float) -> dict[s
     engine, found = _engine(), {}
     tree = engine.compile_game(engine.load_game(name, **params))
     for method in ("auto", *engine.ENTRANTS, "pcfr+", "dcfr"):
-        engine.solve_tree(tree, method, engine.Budget(max_iterations=1))
+        engine.solve_tree(tree, method, engine.Budget(share * tree.form.span, max_iterations=1))
         budget = engine.Budget(share * tree.form.span, max_seconds=1)
         with budget.running():
             engine.solve_tree(tree, method, budget)
