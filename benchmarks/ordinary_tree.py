@@ -125,9 +125,11 @@ def seconds_to_exact(name: str, baseline: str | None) -> tuple[float, float, flo
 def speed(baseline: str) -> None:
     print(f"to NashConv {TOL} on one thread, against {BASELINE}")
     for game in GAMES:
-        old, new = (
-            alone(seconds_to_tol, f"openspiel:{game}", b, 1)[0][0] for b in (baseline, None)
-        )
+        # The two take turns, and each keeps its best median, since the machine's speed drifts.
+        turns = [
+            alone(seconds_to_tol, f"openspiel:{game}", b, 1)[0][0] for b in [baseline, None] * 3
+        ]
+        old, new = min(turns[::2]), min(turns[1::2])
         measured = f"{1e3 * old:.1f} to {1e3 * new:.1f} ms: {new / old:.2f}"
         for target in (0.5, 0.2) if game == "liars_dice" else (0.5,):
             report(game.partition("(")[0], measured, f"{target}", new <= target * old)
