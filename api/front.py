@@ -38,8 +38,8 @@ def solve(
     """Solve a game, or continue a solution. Ctrl-C returns the best certified one so far.
 
     Args:
-        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `mccfr`, `public`, `induction`,
-            `estimate` or `selfplay`.
+        method: `auto`, `lp`, `cfr`, `cfr+`, `dcfr`, `pcfr+`, `sapcfr+`, `sapdcfr`,
+            `sapdcfr-mild`, `mccfr`, `public`, `induction`, `estimate` or `selfplay`.
         tol: the NashConv to reach, in the game's payoff units. 0 asks for an exact answer.
         max_seconds: when to stop short of `tol`. Given without `tol`, all of it may be used.
         max_iterations: the same limit in work. Without `max_seconds`, a seed then repeats the

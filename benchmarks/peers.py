@@ -38,7 +38,7 @@ def bluffsolve(name: str) -> Timing:
 
     game = bs.load_game(f"openspiel:{name}")
     solution, tree = bs.solve(game, tol=TOL), compile_game(game)  # also loads the kernels
-    solving = _median(lambda: solve_tree(tree, solution.method, Budget(TOL)))
+    solving = _median(lambda: solve_tree(tree, "auto", Budget(TOL)))
     whole = _median(lambda: bs.solve(game, tol=TOL))
     return Timing(solving, whole, solution.nash_conv, solution.method)
 

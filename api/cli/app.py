@@ -63,7 +63,8 @@ def solve(
     method: Annotated[
         str,
         typer.Option(
-            help="auto, lp, cfr, cfr+, dcfr, pcfr+, mccfr, induction, estimate, selfplay."
+            help="auto, lp, cfr, cfr+, dcfr, pcfr+, sapcfr+, sapdcfr, sapdcfr-mild, mccfr, public, "
+            "induction, estimate, selfplay."
         ),
     ] = "auto",
     tol: Tol = None,

@@ -19,7 +19,7 @@ from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.extensive.tree import Codes, Tree
 from bluffsolve.solver.extensive.walk import LEAF
 from bluffsolve.solver.runtime.arrays import Flags, Floats, Indices, Ints
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import kernel, lean_kernel
 
 if TYPE_CHECKING:
     from bluffsolve.solver.extensive.engine import Answer
@@ -131,7 +131,7 @@ def _without_dominated(tree: Tree, profile: Floats, values: Floats) -> Floats:
     return profile
 
 
-@kernel
+@lean_kernel
 def drop_dominated(worst: Floats, best: Floats, values: Floats, probabilities: Floats) -> None:
     """Move the probability of each dominated action to the best action that dominates it.
 

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from bluffsolve.solver.runtime.arrays import Floats, Indices
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.kernels import kernel, lean_kernel
 
 
 def has_constant_sum(payoffs: Floats) -> bool:
@@ -109,7 +109,7 @@ class SequenceForm:
         return counterfactual_values
 
 
-@kernel(error_model="numpy")
+@lean_kernel
 def _normalise(starts: Indices, weights: Floats, profile: Floats) -> None:
     for infoset in range(len(starts) - 1):
         first, stop = starts[infoset], starts[infoset + 1]
@@ -121,7 +121,7 @@ def _normalise(starts: Indices, weights: Floats, profile: Floats) -> None:
             profile[sequence] = share / total if total > 0 else 1 / (stop - first)
 
 
-@kernel
+@lean_kernel
 def _realise(starts: Indices, parents: Indices, profile: Floats, plan: Floats) -> None:
     for infoset in range(len(parents)):
         reach = plan[parents[infoset]]
