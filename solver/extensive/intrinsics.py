@@ -11,29 +11,18 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, register_model
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from bluffsolve.solver.runtime.simd import _SimdVector, _SimdVectorModel
+from bluffsolve.solver.runtime.simd import SimdVector
 
 Reals = NDArray[np.floating[Any]]  # float32 or float64
 LANES = 8
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
-class _Row(_SimdVector):
-    """numba's type for a row."""
-
-    def __init__(self, dtype: Any) -> None:
-        super().__init__(dtype)
-        self.name = f"Row[{dtype}]"
-
-    @property
-    def vector(self) -> Any:
-        return ir.VectorType(super().vector.element, LANES)
-
-
-register_model(_Row)(_SimdVectorModel)
+def _row_of(dtype: Any) -> SimdVector:
+    return SimdVector(dtype, LANES)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
@@ -43,7 +32,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> A
 def _row_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Point to array[offset:offset + LANES], given these two arguments."""
     first = _address(context, builder, signature.args[0], *args[:2])
-    return builder.bitcast(first, _Row(signature.args[0].dtype).vector.as_pointer())
+    return builder.bitcast(first, _row_of(signature.args[0].dtype).vector.as_pointer())
 
 
 def _lane_addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
@@ -64,7 +53,7 @@ def load_row(typing: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_row_address(context, builder, signature, args), align=4)
 
-    return _Row(array.dtype)(array, types.int64), emit
+    return _row_of(array.dtype)(array, types.int64), emit
 
 
 @intrinsic
@@ -74,7 +63,7 @@ def store_row(typing: Any, array: Any, offset: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _row_address(context, builder, signature, args), align=4)
 
-    return types.void(array, types.int64, _Row(array.dtype)), emit
+    return types.void(array, types.int64, _row_of(array.dtype)), emit
 
 
 @intrinsic
@@ -86,7 +75,7 @@ def row_like(typing: Any, array: Any, number: Any) -> Any:
         first = builder.insert_element(blank, args[1], _INT32(0))
         return builder.shuffle_vector(first, blank, ir.VectorType(_INT32, LANES)(None))
 
-    return _Row(array.dtype)(array, array.dtype), emit
+    return _row_of(array.dtype)(array, array.dtype), emit
 
 
 @intrinsic
@@ -123,7 +112,7 @@ def gather(typing: Any, array: Any, indices: Any, offset: Any) -> Any:
             row = builder.insert_element(row, builder.load(address), _INT32(lane))
         return row
 
-    return _Row(array.dtype)(array, indices, types.int64), emit
+    return _row_of(array.dtype)(array, indices, types.int64), emit
 
 
 @intrinsic

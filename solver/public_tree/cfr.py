@@ -4,14 +4,12 @@ The subtrees depend on the tree alone, so any number of threads gives the same r
 """
 
 from concurrent.futures import Executor
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from bluffsolve.solver.extensive.cfr import Variant
+from bluffsolve.solver.extensive.intrinsics import atomic_add
 from bluffsolve.solver.public_tree import walk as at
 from bluffsolve.solver.public_tree.nodes import Node
 from bluffsolve.solver.public_tree.tree import PublicTree
@@ -108,17 +106,6 @@ class PublicCfr:
                     other.result()
 
 
-@intrinsic
-def _next_number(typing: Any, counter: Any) -> Any:
-    """Add 1 to counter[0] and return what it was, in one step that no other thread can split."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(counter)(context, builder, args[0]).data
-        return builder.atomic_rmw("add", data, context.get_constant(types.int64, 1), "monotonic")
-
-    return types.int64(counter), emit
-
-
 @bare_kernel
 def _take_jobs(
     code: Ints,
@@ -134,7 +121,7 @@ def _take_jobs(
     players, width = frame[at.PLAYERS], frame[at.WIDTH]
     frame[at.PHASE] = at.WHOLE
     while True:
-        job = _next_number(taken)
+        job = atomic_add(taken, 0, 1)
         if job >= frame[at.JOBS]:
             return
         for seat in range(players):

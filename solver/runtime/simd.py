@@ -33,7 +33,7 @@ def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
     return raw[skip : len(raw) - _CACHE_LINE + skip].view(dtype)
 
 
-class _SimdVector(types.Type):
+class SimdVector(types.Type):
     """numba's type for one SIMD register's worth of numbers."""
 
     def __init__(self, dtype: Any, lanes: int = 0) -> None:
@@ -46,11 +46,11 @@ class _SimdVector(types.Type):
         return ir.VectorType(number, self.lanes)
 
 
-@register_model(_SimdVector)
+@register_model(SimdVector)
 class _SimdVectorModel(models.PrimitiveModel):
     """Tells numba to hold that type as an LLVM vector."""
 
-    def __init__(self, manager: Any, lanes: _SimdVector) -> None:
+    def __init__(self, manager: Any, lanes: SimdVector) -> None:
         super().__init__(manager, lanes, lanes.vector)
 
 
@@ -78,7 +78,7 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
         vector = signature.return_type.vector
         return builder.load(_address(context, builder, signature, args, vector), align=4)
 
-    return (_SimdVector(array.dtype)(array, offset), emit) if _is_flat(array) else None
+    return (SimdVector(array.dtype)(array, offset), emit) if _is_flat(array) else None
 
 
 @intrinsic
@@ -88,7 +88,7 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, value.vector), align=4)
 
-    fits = _is_flat(array) and isinstance(value, _SimdVector) and value.dtype == array.dtype
+    fits = _is_flat(array) and isinstance(value, SimdVector) and value.dtype == array.dtype
     return (types.void(array, offset, value), emit) if fits else None
 
 
@@ -99,7 +99,7 @@ def spread(typing: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _broadcast(builder, args[0], signature.return_type.lanes)
 
-    return (_SimdVector(number)(number), emit) if number in types.real_domain else None
+    return (SimdVector(number)(number), emit) if number in types.real_domain else None
 
 
 @intrinsic
@@ -110,7 +110,7 @@ def short_load(typing: Any, array: Any, offset: Any) -> Any:
         vector = signature.return_type.vector
         return builder.load(_address(context, builder, signature, args, vector), align=4)
 
-    return (_SimdVector(array.dtype, SHORT)(array, offset), emit) if _is_flat(array) else None
+    return (SimdVector(array.dtype, SHORT)(array, offset), emit) if _is_flat(array) else None
 
 
 @intrinsic
@@ -120,7 +120,7 @@ def short_spread(typing: Any, array: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _broadcast(builder, context.cast(builder, args[1], number, array.dtype), SHORT)
 
-    return _SimdVector(array.dtype, SHORT)(array, number), emit
+    return SimdVector(array.dtype, SHORT)(array, number), emit
 
 
 def _masked(builder: Any, verb: str, result: Any, args: list[Any]) -> Any:
@@ -147,7 +147,7 @@ def short_load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
         rest = [ir.IntType(32)(4), _first_lanes(builder, args[2]), ir.Constant(vector, None)]
         return _masked(builder, "load", vector, [address, *rest])
 
-    return _SimdVector(array.dtype, SHORT)(array, offset, types.int64), emit
+    return SimdVector(array.dtype, SHORT)(array, offset, types.int64), emit
 
 
 @intrinsic
@@ -159,7 +159,7 @@ def short_store_first(typing: Any, array: Any, offset: Any, count: Any, value: A
         mask = _first_lanes(builder, args[2])
         _masked(builder, "store", ir.VoidType(), [args[3], address, ir.IntType(32)(4), mask])
 
-    fits = value == _SimdVector(array.dtype, SHORT)
+    fits = value == SimdVector(array.dtype, SHORT)
     return (types.void(array, offset, types.int64, value), emit) if fits else None
 
 
@@ -210,9 +210,9 @@ def _define(operation: Any, instruction: str) -> None:
 
     @type_callable(operation)
     def typing(context: Any) -> Any:
-        return lambda left, right: left if isinstance(left, _SimdVector) and left == right else None
+        return lambda left, right: left if isinstance(left, SimdVector) and left == right else None
 
-    @lower_builtin(operation, _SimdVector, _SimdVector)
+    @lower_builtin(operation, SimdVector, SimdVector)
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return getattr(builder, instruction)(*args, flags=_FLAGS)
 

@@ -39,7 +39,8 @@ class Watched:
         )
 
     def solution(self) -> Solution:
-        return self.lab.solve(self.game, 0.002 if self.game.players == 2 else 0.01)
+        """The method is named, since habits differ from one equilibrium to another."""
+        return self.lab.solve(self.game, 0.002 if self.game.players == 2 else 0.01, "dcfr")
 
     def _small(self) -> list[Tally]:
         player, games = self.solution().policy.blueprint, 300 if self.lab.quick else _SMALL_GAMES
