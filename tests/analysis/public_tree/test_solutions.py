@@ -33,7 +33,7 @@ def on_a_tree(tree, profile):
     [
         (LiarsDice((1, 1), 3), {}, "lp"),
         (LiarsDice((1, 1), 8), {}, "public"),
-        (LiarsDice((1, 1), 8), {"tol": 0}, "ordinary"),
+        (LiarsDice((1, 1), 8), {"tol": 0}, "sapdcfr"),
         (bs.load_game("openspiel:liars_dice(numdice=1,dice_sides=9)"), {}, "public"),
         (bs.load_game("cabernet", players=2, rounds=1), {}, "public"),
         (bs.load_game("cabernet", players=2, rounds=2), {}, "estimate"),
@@ -42,8 +42,7 @@ def on_a_tree(tree, profile):
     ids=str,
 )
 def test_auto_takes_it_where_it_wins(game, limits, name):
-    plan = choose_plan(task_for(game, Request(**limits)))
-    assert plan.name == name or (name, plan.how) == ("ordinary", "on the whole tree")
+    assert choose_plan(task_for(game, Request(**limits))).name == name
 
 
 @pytest.mark.parametrize(
@@ -162,7 +161,8 @@ def test_an_edited_profile_is_refused(edit, tmp_path):
 )
 def test_released_files_open_whole(name, game):
     """They hold no names, so they also pin the order in which a game is read and settled."""
-    solution = bs.load_solution(SAVED / f"v1-public-{name}.bluff", game=game)
+    folder = SAVED / "own" if game else SAVED
+    solution = bs.load_solution(folder / f"v1-public-{name}.bluff", game=game)
     assert bs.nash_conv(solution.game, solution.profile()) == pytest.approx(solution.nash_conv)
     assert bs.solve(solution, tol=solution.nash_conv / 5).converged
 
