@@ -18,7 +18,6 @@ from bluffsolve.solver.runtime.budget import Budget, Watcher
 P = TypeVar("P", bound=Policy)
 DEFAULT_SECONDS = 60.0
 DEFAULT_TOL, TIGHT_TOL = 1e-4, 1e-6  # as shares of the payoff range
-_BASE_BYTES = 250e6
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,7 @@ class Plan:
     name: str  # one of the method's names
     how: str  # completes "method NAME ..."
     bytes: float  # the most memory that it takes, beside Python and the libraries
+    base_bytes: float = 250e6  # that Python and the libraries take
     default_tol: float = DEFAULT_TOL
     default_seconds: float = DEFAULT_SECONDS
     span: float = math.inf  # of the payoffs, once a compiled tree has shown it
@@ -90,7 +90,7 @@ class Plan:
             "game": self.task.game.name,
             "params": self.task.game.params,
             "histories": round(self.task.size.histories),
-            "memory_bytes": round(_BASE_BYTES + self.bytes),
+            "memory_bytes": round(self.base_bytes + self.bytes),
             "method": self.name,
             "tol": self.tol,
         }
@@ -99,7 +99,7 @@ class Plan:
         return (
             f"game    {self.task.game!r}\n"
             f"size    {self.task.size}\n"
-            f"memory  up to about {(_BASE_BYTES + self.bytes) / 1e9:.1f} GB\n"
+            f"memory  up to about {(self.base_bytes + self.bytes) / 1e9:.1f} GB\n"
             f"method  {self.name} {self.how}\n"
             f"tol     {self.tol:.3g}"
         )

@@ -49,7 +49,7 @@ def solve(
     import bluffsolve as bs
 
     game, start = _game(name, params), time.perf_counter()
-    solution = bs.solve(game, **limits)
+    solution = bs.solve(game, **limits, progress="max_seconds" in limits)
     return time.perf_counter() - start, solution.bounds, solution.nash_conv, solution.method
 
 

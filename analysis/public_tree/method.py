@@ -25,6 +25,7 @@ MIN_HISTORIES = 1_000_000  # below this, `auto` prefers the ordinary tree and it
 # For a game that declares no keys, so that every history is visited:
 MAX_VISITED, VISITS_A_SECOND, MIN_WIDTH = 300_000_000, 300_000, 30
 CHECKPOINT_SECONDS, _SAVING_SHARE = 5.0, 0.1
+_BASE_BYTES = 185e6  # it loads neither HiGHS nor scipy
 _HOW = "by CFR on the public tree"
 
 
@@ -95,6 +96,7 @@ class PublicMethod(Method):
             name=PUBLIC,
             how=_HOW,
             bytes=size,
+            base_bytes=_BASE_BYTES,
             default_tol=DEFAULT_TOL,
             tree=tree,
         )

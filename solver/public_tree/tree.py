@@ -29,7 +29,7 @@ from bluffsolve.solver.runtime.garbage import collection_paused
 MAX_POSITIONS = 3_000_000  # with keys, which are all kept
 MAX_SEQUENCES = 4_000_000_000
 _BATCH = 2_000
-_BYTES_PER_POSITION = 700
+_BYTES_PER_POSITION = 550
 
 
 class Limits(NamedTuple):
