@@ -14,11 +14,11 @@ import numpy as np
 from bluffsolve.games.dream_poker.cards import cards_in
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
-from bluffsolve.solver.dream_poker.lookahead import Look, Lookahead
-from bluffsolve.solver.dream_poker.n_player import NPlayerSolver
+from bluffsolve.solver.dream_poker.ending import Ending
+from bluffsolve.solver.dream_poker.lookahead import WORTH_A_VETO, Look, Lookahead
 from bluffsolve.solver.learning.network import Network
+from bluffsolve.solver.normal_form.n_player import TIE
 from bluffsolve.solver.runtime.arrays import Floats, Singles
-from bluffsolve.solver.runtime.budget import Budget
 
 Luck = Sequence[tuple[int, float]]  # the cards in order, each with a number that draws its outcome
 
@@ -36,8 +36,8 @@ def drawn(chances: Floats | Singles, uniform: float) -> int:
 class GuidedPlay:
     """One network's play, up to the last round. Threads may share it.
 
-    With three seats or more, a seat without hope often decides who wins the last round. That round
-    is left to the exact solver, so that the values are those of the equilibrium that it advises.
+    With three seats or more, a seat without hope often decides who wins, by differences that no
+    network can tell. So the last round, and the bids before it, are left to the exact solver.
     """
 
     def __init__(self, rules: Rules, network: Network) -> None:
@@ -49,6 +49,13 @@ class GuidedPlay:
         if not hasattr(self._own, "lookahead"):
             self._own.lookahead = Lookahead(self._rules, self._network)
         found: Lookahead = self._own.lookahead
+        return found
+
+    @property
+    def _ending(self) -> Ending:
+        if not hasattr(self._own, "ending"):
+            self._own.ending = Ending(self._rules)
+        found: Ending = self._own.ending
         return found
 
     def is_solved(self, position: Position) -> bool:
@@ -71,13 +78,41 @@ class GuidedPlay:
             look = self._first_looks.get(position) or lookahead.look(position)
             if look.is_exact:
                 return corrections + self._payoffs(look.value)
+            if seats > 2 and position.rounds_left == 2:
+                expected = look.chances[:, card] @ look.after[:, :, card]
+                corrections += (look.value - expected) * seats / (seats - 1)
+                payoffs, replaced = self._second_last(position, card, look)
+                if not replaced:
+                    return corrections + payoffs
+                position = replaced
+                continue
             outcome = drawn(look.chances[:, card], uniform)
             corrections += (look.value - look.after[outcome, :, card]) * seats / (seats - 1)
             position = lookahead.follow(position, card, outcome)
         return corrections + self._solved(position)
 
+    def _second_last(
+        self, position: Position, card: int, look: Look
+    ) -> tuple[Floats, Position | None]:
+        """Play a card of that round. Return the payoffs, and the position if it is replaced."""
+        [bidding] = self._ending.second_last_bids(position, 1 << card)
+        payoffs, replaced = np.array(bidding[: self._rules.players]), None
+        for seat in reversed(position.askers()):
+            for outcome in self.lookahead.vetoes_of(seat):
+                after = self.lookahead.follow(position, card, outcome)
+                if self.is_solved(after):
+                    if (vetoed := self._solved(after))[seat] > payoffs[seat] + TIE:
+                        payoffs, replaced = vetoed, None
+                    continue
+                vetoed = self._payoffs(look.after[outcome, :, card].astype(np.float64))
+                if vetoed[seat] > payoffs[seat] + WORTH_A_VETO:
+                    payoffs, replaced = vetoed, after
+        return payoffs, replaced
+
     def _solved(self, position: Position) -> Floats:
-        return np.array(NPlayerSolver(self._rules, Budget()).worth(position)[: self._rules.players])
+        if not position.rounds_left:
+            return np.array(self._rules.payoffs(position.hands))
+        return np.array(self._ending.last_round(position)[: self._rules.players])
 
     def _payoffs(self, shares: Floats) -> Floats:
         return np.asarray((len(shares) * shares / shares.sum() - 1) / (len(shares) - 1))

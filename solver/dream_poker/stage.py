@@ -9,13 +9,12 @@ from bluffsolve.games.dream_poker.cards import cards_in
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.solver.dream_poker.tables import make_tables
-from bluffsolve.solver.normal_form.n_player import solve_stage, solve_zero_sum
+from bluffsolve.solver.normal_form.n_player import TIE, solve_stage, solve_zero_sum
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.bounds import ordered_bounds
 
 # Each seat's value under the profile, and then each seat's value if its side alone best-responds.
 Worth = Sequence[float]
-_TIE = 1e-11
 
 
 def nash_conv_of(rules: Rules, worth: Worth) -> float:
@@ -103,7 +102,7 @@ def solve_vetoes(
         options = [worth, *(worth_of(position.after_veto(seat, v)) for v in rules.veto_kinds)]
         choice = 0
         for place, option in enumerate(options):
-            choice = place if option[captain] > options[choice][captain] + _TIE else choice
+            choice = place if option[captain] > options[choice][captain] + TIE else choice
         worth = list(options[choice])
         worth[rules.players + captain] = max(option[rules.players + captain] for option in options)
     return VetoEquilibrium(options, choice, worth)

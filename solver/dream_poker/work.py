@@ -6,11 +6,14 @@ from math import comb, factorial, perm, prod
 
 from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
+from bluffsolve.solver.dream_poker.ending import MAX_VETOES
 from bluffsolve.solver.runtime.workers import THREADS
 
 NOMINAL_THREADS = 2
 # Seconds on one core for each position that is reached in the last round.
-_KERNEL_PACE, _PYTHON_PACE, _NEW_HANDS_PACE = 3e-7, 2e-5, 2e-3
+_TWO_PLAYER_PACE, _KERNEL_PACE, _PYTHON_PACE = 3e-7, 2e-6, 2e-5
+# With more players, for hands that are new there: in all, and for each way in which they may bid.
+_NEW_HANDS_PACE, _PROFILE_PACE = 1.5e-5, 2e-7
 
 
 def positions_ahead(rules: Rules, position: Position, groups: int | None = None) -> float:
@@ -31,11 +34,13 @@ def seconds_ahead(rules: Rules, position: Position, groups: int | None = None) -
         return 0.0
     branches = position.deck.bit_count() * rules.players * rules.hand_size
     if rules.players == 2:
-        return positions_ahead(rules, position, groups) * branches * _KERNEL_PACE
+        return positions_ahead(rules, position, groups) * branches * _TWO_PLAYER_PACE
+    new_hands = _NEW_HANDS_PACE + _PROFILE_PACE * float(rules.hand_size**rules.players)
+    pace = _KERNEL_PACE if sum(position.vetoes) <= MAX_VETOES else _PYTHON_PACE
     if position.rounds_left == 1:  # its cards are merged into a few classes
-        return _NEW_HANDS_PACE + comb(sum(position.vetoes) + 8, 8) * _PYTHON_PACE * 8
-    hands = positions_ahead(rules, position._replace(vetoes=())) * _NEW_HANDS_PACE
-    return (hands + positions_ahead(rules, position) * _PYTHON_PACE) * branches
+        return new_hands + comb(sum(position.vetoes) + 8, 8) * pace * 8
+    hands = positions_ahead(rules, position._replace(vetoes=())) * new_hands
+    return (hands + positions_ahead(rules, position) * pace) * branches
 
 
 def induction_seconds(

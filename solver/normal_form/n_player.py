@@ -1,15 +1,33 @@
 """An equilibrium of a small game in which any number of players move once, at the same time."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from bluffsolve.solver.normal_form.logit_path import nash_conv, trace_logit
 from bluffsolve.solver.normal_form.zero_sum import make_workspace, solve_matrix
-from bluffsolve.solver.runtime.arrays import Floats, Ints
-from bluffsolve.solver.runtime.kernels import kernel
+from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints
+from bluffsolve.solver.runtime.kernels import kernel, lean_inner_kernel
 
-_TIE = 1e-11
-_GOAL, _ENOUGH = 1e-11, 1e-7  # the NashConv at which to stop a path, and to try no other
-_MAX_STEPS, _MAX_PRECISION = 600, 1e11
+TIE = 1e-11
+_ENOUGH = 1e-7  # the NashConv at which no other path is tried
 _PATHS = 8
+_SLOT_BITS, _MAX_REMEMBERED = 10, 16  # of the memo; the actions of a game in it, of all players
+MULTIPLIER = -0x61C8864680B583EB  # 2^64 over the golden ratio, which mixes bits
+
+
+class Paths(NamedTuple):
+    """The logit paths to try, and a memo of where they led. Each thread needs its own."""
+
+    scales: Floats  # (paths, players). Scaled payoffs change the path, and no equilibrium.
+    hashes: Ints  # (slots,). Of a game without its dominated actions, which is often met again.
+    mixes: Floats  # (slots, actions)
+
+
+def make_paths(players: int) -> Paths:
+    others = np.random.default_rng(0).lognormal(size=(_PATHS, players))
+    scales, slots = np.vstack([np.ones(players), others])[:_PATHS], 1 << _SLOT_BITS
+    return Paths(scales, np.zeros(slots, np.int64), np.empty((slots, _MAX_REMEMBERED)))
 
 
 def solve_zero_sum(payoffs: Floats) -> list[Floats]:
@@ -28,195 +46,152 @@ def solve_stage(payoffs: Floats) -> list[Floats]:
     Args:
         payoffs: (actions of player 0, ..., actions of the last player, players), of about 1.
     """
-    kept = [np.eye(count) for count in payoffs.shape[:-1]]  # each row mixes the original actions
-    player = unchanged = 0
-    while unchanged < len(kept):
-        merged = _reduced(payoffs, player)
-        unchanged = unchanged + 1 if len(merged) == len(kept[player]) else 0
-        if not unchanged:
-            kept[player] = merged @ kept[player]
-            payoffs = np.moveaxis(np.tensordot(merged, payoffs, (1, player)), 0, player)
-        player = (player + 1) % len(kept)
-    stable, appeal = np.ones(payoffs.shape[:-1], dtype=bool), np.zeros(payoffs.shape[:-1])
-    for player in range(len(kept)):
-        own, others = payoffs[..., player], tuple(set(range(len(kept))) - {player})
-        stable &= own >= own.max(player, keepdims=True) - _TIE
-        appeal += own.mean(others, keepdims=True).round(9)
-    if stable.any():  # of the pure equilibria, take the one that does best against random play
-        choice = np.unravel_index(np.where(stable, appeal, -np.inf).argmax(), stable.shape)
-        return [actions[action] for actions, action in zip(kept, choice, strict=True)]
-    starts = np.cumsum([0, *stable.shape])
-    profiles = np.indices(stable.shape).reshape(len(kept), -1).T + starts[:-1]
-    table = np.ascontiguousarray(payoffs.reshape(-1, len(kept)))
-    profiles, found = np.ascontiguousarray(profiles), np.zeros(0)
-    best_gap, scales, rng = np.inf, np.ones(len(kept)), np.random.default_rng(0)
-    for _ in range(_PATHS):  # scaling a player's payoffs changes the path, and no equilibrium
-        traced = _trace_logit(profiles, table * scales, starts)
-        if (gap := _gap(profiles, table, starts, traced)) < best_gap:
-            found, best_gap = traced, gap
-        if best_gap < _ENOUGH:
-            break
-        scales = rng.lognormal(size=len(kept))
-    return [found[starts[p] : starts[p + 1]] @ actions for p, actions in enumerate(kept)]
-
-
-def _reduced(payoffs: Floats, player: int) -> Floats:
-    """Drop a player's dominated actions, and return an even mix of each set of equal ones."""
-    own = payoffs[..., player].swapaxes(0, player).reshape(payoffs.shape[player], -1)
-    covers = np.asarray((own[:, None] >= own - _TIE).all(2))
-    equal = covers & covers.T
-    kept = ~(covers & ~equal).any(0) & (equal.argmax(0) == np.arange(len(own)))
-    return equal[kept] / equal[kept].sum(1, keepdims=True) if kept.any() else np.eye(len(own))
-
-
-@kernel
-def _trace_logit(profiles: Ints, payoffs: Floats, starts: Ints) -> Floats:
-    """Follow the logit equilibria from uniform play to a Nash equilibrium. Return the best met.
-
-    Turocy (2005), "A dynamic homotopy interpretation of the logistic quantal response
-    equilibrium correspondence". Regret matching would circle in games like rock-paper-scissors.
-
-    Args:
-        profiles: (profiles, players). Each player's action, numbered through all players.
-        payoffs: (profiles, players).
-        starts: (players + 1,). Player p owns the actions starts[p]:starts[p + 1].
-    """
-    size = starts[-1]
-    point, heading = np.zeros(size + 1), np.zeros(size + 1)  # log-probabilities, then precision
-    for player in range(len(starts) - 1):
-        for action in range(starts[player], starts[player + 1]):
-            point[action] = -np.log(starts[player + 1] - starts[player])
-    heading[size] = 1.0
-    system = np.zeros((size + 1, size + 2))
-    best, best_gap, step = np.zeros(size), np.inf, 0.3
-    trial = point.copy()
-    for _ in range(_MAX_STEPS):
-        reached, corrections, allowed = False, 0, 0.3 * min(step, 3.0 + 0.1 * step)
-        while corrections < 8:
-            _linearise(profiles, payoffs, starts, trial, heading, system)
-            _eliminate(system)
-            moved = 0.0
-            for place in range(size + 1):
-                trial[place] -= system[place, size + 1]
-                moved += system[place, size + 1] ** 2
-            corrections += 1
-            reached = moved < 1e-12 + (1e-9 * point[size]) ** 2
-            if reached or not moved < allowed**2:
-                break
-            allowed = 0.7 * np.sqrt(moved)
-        if reached and trial[size] >= 0:
-            point = trial.copy()
-            for cut in (1e-5, 0.0):
-                mix = _rounded(point, starts, cut)
-                gap = _gap(profiles, payoffs, starts, mix)
-                if gap < best_gap:
-                    best, best_gap = mix, gap
-            if best_gap < _GOAL or point[size] > _MAX_PRECISION:
-                break
-            _linearise(profiles, payoffs, starts, point, heading, system)
-            for place in range(size + 1):
-                system[place, size + 1] = place == size
-            _eliminate(system)
-            length = 0.0
-            for place in range(size + 1):
-                length += system[place, size + 1] ** 2
-            for place in range(size + 1):
-                heading[place] = system[place, size + 1] / np.sqrt(length)
-            step *= 2.0 if corrections <= 3 else 1.2 if corrections == 4 else 0.9
-        else:
-            step /= 3
-            if step < 1e-9:
-                break
-        for place in range(size + 1):
-            trial[place] = point[place] + step * heading[place]
-    return best
-
-
-@kernel
-def _linearise(
-    profiles: Ints, payoffs: Floats, starts: Ints, point: Floats, heading: Floats, system: Floats
-) -> None:
-    """Fill `system` with the Jacobian of the logit equations, `heading`, and their residuals."""
-    size, players = starts[-1], len(starts) - 1
-    chance, values, slopes = np.zeros(size), np.zeros(size), np.zeros((size, size))
-    for action in range(size):
-        chance[action] = np.exp(min(point[action], 1.0))
-    for profile in range(len(profiles)):
-        for player in range(players):
-            part = payoffs[profile, player]
-            for other in range(players):
-                part *= chance[profiles[profile, other]] if other != player else 1.0
-            values[profiles[profile, player]] += part
-            for other in range(players):
-                if other != player:
-                    slopes[profiles[profile, player], profiles[profile, other]] += part
-    system[:] = 0.0
-    for player in range(players):
-        base = starts[player]  # the likeliest action, with which the others are compared
-        for action in range(starts[player], starts[player + 1]):
-            base = action if point[action] > point[base] else base
-        system[base, size + 1] = -1.0
-        for action in range(starts[player], starts[player + 1]):
-            system[base, action] = chance[action]
-            system[base, size + 1] += chance[action]
-            if action != base:
-                lead = values[action] - values[base]
-                for other in range(size):
-                    slope = slopes[base, other] - slopes[action, other]
-                    system[action, other] = point[size] * slope
-                system[action, action], system[action, base] = 1.0, -1.0
-                system[action, size] = -lead
-                system[action, size + 1] = point[action] - point[base] - point[size] * lead
-    for place in range(size + 1):
-        system[size, place] = heading[place]
+    counts = np.array(payoffs.shape[:-1])
+    mixes = stage_mixes(payoffs.astype(np.float64).ravel(), counts, make_paths(len(counts)))
+    return [mix[:count] for mix, count in zip(mixes, counts, strict=True)]
 
 
 @kernel(error_model="numpy")
-def _eliminate(system: Floats) -> None:
-    """Solve a square system in place, into its last column. A singular one gives NaN."""
-    size = len(system)
-    for column in range(size):
-        pivot = column
-        for row in range(column, size):
-            pivot = row if abs(system[row, column]) > abs(system[pivot, column]) else pivot
-        inverse = 1 / system[pivot, column]
-        for place in range(column, size + 1):
-            entry = system[pivot, place] * inverse
-            system[pivot, place] = system[column, place]
-            system[column, place] = entry
-        for row in range(size):
-            factor = system[row, column]
-            if row != column and factor != 0:
-                for place in range(column, size + 1):
-                    system[row, place] -= factor * system[column, place]
+def stage_mixes(payoffs: Floats, counts: Ints, paths: Paths) -> Floats:
+    """Do what `solve_stage` does, on flat payoffs, which are overwritten. A mix is a padded row."""
+    players, widest, sizes = len(counts), 0, np.empty(len(counts), np.int64)
+    for player in range(players):
+        sizes[player], widest = counts[player], max(widest, counts[player])
+    kept = np.zeros((players, widest * widest))  # each row of a square mixes the original actions
+    for player in range(players):
+        for action in range(counts[player]):
+            kept[player, action * widest + action] = 1.0
+    covers, groups = np.empty((widest, widest), np.bool_), np.empty((widest, widest), np.bool_)
+    player = unchanged = 0
+    while unchanged < players:
+        outer = inner = 1
+        for other in range(players):
+            outer *= sizes[other] if other < player else 1
+            inner *= sizes[other] if other > player else 1
+        size, inner, unchanged = sizes[player], inner * players, unchanged + 1
+        _compare(payoffs[player:], outer, size, inner, players, covers)
+        left = _group(covers, size, groups)
+        if 0 < left < size:
+            _merge(payoffs, outer, size, inner, groups[:left])
+            _merge(kept[player], np.int64(1), size, widest, groups[:left])
+            sizes[player], unchanged = left, 0
+        player = (player + 1) % players
+
+    reduced, mixes, place = _solve_reduced(payoffs, sizes, paths), np.zeros((players, widest)), 0
+    for player in range(players):
+        for row in range(sizes[player]):
+            for action in range(widest):
+                mixes[player, action] += reduced[place] * kept[player, row * widest + action]
+            place += 1
+    return mixes
 
 
-@kernel
-def _rounded(point: Floats, starts: Ints, cut: float) -> Floats:
-    mix = np.zeros(starts[-1])
-    for player in range(len(starts) - 1):
-        total = 0.0
-        for action in range(starts[player], starts[player + 1]):
-            chance = np.exp(point[action])
-            mix[action] = chance if chance > max(cut, 1e-15) else 0.0
-            total += mix[action]
-        for action in range(starts[player], starts[player + 1]):
-            mix[action] /= total
+@lean_inner_kernel
+def _compare(own: Floats, outer: int, size: int, inner: int, step: int, covers: Flags) -> None:
+    """Mark where one action is never worse than another. `own` is as (outer, size, inner)."""
+    for first in range(size):
+        for second in range(size):
+            holds, block, shift = True, 0, (second - first) * inner
+            while holds and shift and block < outer:
+                place = (block * size + first) * inner
+                stop, block = place + inner, block + 1
+                while holds and place < stop:
+                    holds, place = own[place] >= own[place + shift] - TIE, place + step
+            covers[first, second] = holds
+
+
+@lean_inner_kernel
+def _group(covers: Flags, size: int, groups: Flags) -> int:
+    """List the sets of equal actions that are not dominated, and return their number."""
+    count = 0
+    for action in range(size):
+        stays = True
+        for other in range(size):
+            groups[count, other] = covers[action, other] and covers[other, action]
+            if covers[other, action] and (other < action or not covers[action, other]):
+                stays = False
+        count += stays
+    return count
+
+
+@lean_inner_kernel
+def _merge(table: Floats, outer: int, size: int, inner: int, groups: Flags) -> None:
+    """Replace the middle axis of (outer, size, inner) by the means over its groups, in place."""
+    for block in range(outer):
+        for group in range(len(groups)):
+            target, members = (block * len(groups) + group) * inner, 0
+            for action in range(size):
+                if groups[group, action]:
+                    source, members = (block * size + action) * inner, members + 1
+                    means, row = table[target : target + inner], table[source : source + inner]
+                    share, is_first = 1 / members, members == 1
+                    for place in range(inner):
+                        step = share * (row[place] - means[place])
+                        means[place] = row[place] if is_first else means[place] + step
+
+
+@kernel(inline="always")
+def _solve_reduced(flat: Floats, sizes: Ints, paths: Paths) -> Floats:
+    """Return each action's probability, with the actions numbered through all players."""
+    players, count, starts = len(sizes), 1, np.zeros(len(sizes) + 1, np.int64)
+    for player in range(players):
+        count, starts[player + 1] = count * sizes[player], starts[player] + sizes[player]
+    profiles, payoffs = np.empty((count, players), np.int64), np.empty((count, players))
+    mix, appeal, word = np.zeros(starts[-1]), np.zeros(starts[-1]), 1
+    for profile in range(count):
+        rest = profile
+        for player in range(players - 1, -1, -1):
+            action, rest = starts[player] + rest % sizes[player], rest // sizes[player]
+            profiles[profile, player] = action
+            payoffs[profile, player] = payoff = flat[profile * players + player]
+            appeal[action] += payoff * sizes[player] / count
+            word = ((word ^ word >> 29) + np.float64(payoff).view(np.int64) + action) * MULTIPLIER
+    pure = _best_pure(profiles, payoffs, starts, appeal)
+    if pure >= 0:
+        for player in range(players):
+            mix[profiles[pure, player]] = 1.0
+        return mix
+
+    slot, fits = word >> 64 - _SLOT_BITS & (1 << _SLOT_BITS) - 1, len(mix) <= _MAX_REMEMBERED
+    if fits and paths.hashes[slot] == word:
+        return paths.mixes[slot][: len(mix)]
+    mix = _best_traced(profiles, payoffs, starts, paths.scales)
+    for action in range(len(mix) if fits else 0):
+        paths.hashes[slot], paths.mixes[slot, action] = word, mix[action]
     return mix
 
 
-@kernel
-def _gap(profiles: Ints, payoffs: Floats, starts: Ints, mix: Floats) -> float:
-    gap, values = 0.0, np.zeros(len(mix))
+@lean_inner_kernel
+def _best_pure(profiles: Ints, payoffs: Floats, starts: Ints, appeal: Floats) -> int:
+    """Return the pure equilibrium that does best against random play, or -1 if there is none."""
+    best, most = -1, -np.inf
+    for profile in range(len(profiles)):
+        is_stable, total, stride = True, 0.0, len(profiles)
+        for player in range(len(starts) - 1):
+            own, stride = profiles[profile, player], stride // (starts[player + 1] - starts[player])
+            total += np.rint(1e9 * appeal[own]) / 1e9
+            for action in range(starts[player], starts[player + 1]):
+                other = payoffs[profile + (action - own) * stride, player]
+                is_stable &= payoffs[profile, player] >= other - TIE
+        if is_stable and total > most:
+            best, most = profile, total
+    return best
+
+
+@kernel(inline="always")
+def _best_traced(profiles: Ints, payoffs: Floats, starts: Ints, scales: Floats) -> Floats:
+    found, scaled, best_gap = np.empty(starts[-1]), np.empty(payoffs.shape), np.inf
     for player in range(len(starts) - 1):
-        for profile in range(len(profiles)):
-            part = payoffs[profile, player]
-            for other in range(len(starts) - 1):
-                part *= mix[profiles[profile, other]] if other != player else 1.0
-            values[profiles[profile, player]] += part
-        best = -np.inf
         for action in range(starts[player], starts[player + 1]):
-            best = max(best, values[action])
-            gap -= mix[action] * values[action]
-        gap += best
-    return gap
+            found[action] = 1 / (starts[player + 1] - starts[player])
+    for path in range(len(scales)):
+        for profile in range(len(profiles)):
+            for player in range(len(starts) - 1):
+                scaled[profile, player] = payoffs[profile, player] * scales[path, player]
+        traced = trace_logit(profiles, scaled, starts)
+        gap = nash_conv(profiles, payoffs, starts, traced)
+        if gap < best_gap:
+            found, best_gap = traced, gap
+        if best_gap < _ENOUGH:
+            break
+    return found

@@ -2,7 +2,6 @@
 
 import random
 
-import numpy as np
 import pytest
 from support.toys import HANDS, poker
 
@@ -71,10 +70,8 @@ def test_the_advice_is_an_equilibrium_by_the_generic_best_response(left, params)
 
 
 def test_a_poor_stage_solution_shows_in_the_nash_conv(monkeypatch):
-    def evenly(payoffs):
-        return [np.full(count, 1 / count) for count in payoffs.shape[:-1]]
-
-    monkeypatch.setattr("bluffsolve.solver.dream_poker.stage.solve_stage", evenly)
+    """With no path to follow, bids that have no pure equilibrium are made evenly."""
+    monkeypatch.setattr("bluffsolve.solver.normal_form.n_player._PATHS", 0)
     game = dealt(1, 3, ranks="234", hand_size=2, players=3, rounds=2, vetoes=[0, 1, 0])
     solution = bs.solve(game)
     assert (solution.quality, solution.nash_conv > 0.01) == ("bounded", True)
