@@ -33,7 +33,7 @@ from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.simd import aligned_zeros
 
-_BATCH = 24  # iterations between two choices of the number of threads
+_BATCH, _TRIAL = 24, 6  # iterations before the number of threads is chosen again; after a change
 _RETRY = 0.975  # the pace of the number not chosen is taken to improve so, until it is tried again
 
 
@@ -77,6 +77,7 @@ class Cfr:
         self._layout = layout = game if isinstance(game, Layout) else Layout(game)
         self._variant, self._shrunk = VARIANTS[method], 1.0
         self._paces = {layout.threads: 0.0, 1: 0.0}  # seconds an iteration, by number of threads
+        self._threads = layout.threads  # whose pace was measured last
         starts, players = layout.packing.starts, layout.form.players
         arrays = aligned_zeros((7 + players) * layout.size, layout.dtype).reshape(-1, layout.size)
         regrets, current, average, plan, values, listed, *scratch = arrays
@@ -126,13 +127,15 @@ class Cfr:
             return
         # Threads are slower than one on cores that are busy or share no cache. The result is the
         # same either way, so the clock may choose.
-        for start in range(first, self.iterations + 1, _BATCH):
-            last, began = min(start + _BATCH - 1, self.iterations), time.perf_counter()
-            threads = min(self._paces, key=self._paces.__getitem__)
-            self._run(start, last, threads)
-            if last - start >= _BATCH // 2:
-                self._paces = {count: pace * _RETRY for count, pace in self._paces.items()}
-                self._paces[threads] = (time.perf_counter() - began) / (last - start + 1)
+        while first <= self.iterations:
+            threads, began = min(self._paces, key=self._paces.__getitem__), time.perf_counter()
+            count = min(_BATCH if threads == self._threads else _TRIAL, self.iterations + 1 - first)
+            self._run(first, first + count - 1, threads)
+            first += count
+            if count >= _TRIAL:
+                self._threads = threads
+                self._paces = {number: pace * _RETRY for number, pace in self._paces.items()}
+                self._paces[threads] = (time.perf_counter() - began) / count
 
     def gains(self) -> list[float]:
         """Return what each seat's best response to the average would gain, but for rounding.

@@ -1,9 +1,6 @@
 """A sequence form as the CFR kernels read it, and the way between its sequences and their slots."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,10 +11,10 @@ from bluffsolve.solver.extensive.payoff_matrix import join_players, tiles_of
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.extensive.subtrees import PARTS
 from bluffsolve.solver.extensive.symmetry import find_stand_ins
+from bluffsolve.solver.extensive.threads import Threads
 from bluffsolve.solver.runtime import workers
 from bluffsolve.solver.runtime.arrays import Flags, Floats
 
-R = TypeVar("R")
 LEAVES_PER_THREAD = 100_000  # with less to do, threads would mostly wait for each other
 
 
@@ -28,7 +25,8 @@ class Layout:
         self.form, self.dtype = form, np.dtype(dtype)
         most = max(len(form.leaves) // LEAVES_PER_THREAD, 1)
         self.threads = threads = min(workers.THREADS, PARTS, most)
-        self.packing, slots = pack(form, find_stand_ins(form), cut=most > 1)
+        self.map = (team := Threads(threads)).map
+        self.packing, slots = pack(form, find_stand_ins(form, team), team, cut=most > 1)
         self.slots, self.size = slots.astype(np.int64), int(self.packing.starts[-1])
         self.rows = np.arange(self.size // LANES, dtype=np.uint32)
         owners = np.zeros_like(self.rows)
@@ -37,14 +35,6 @@ class Layout:
                 owners[rows[part] : rows[part + 1]] = part % threads
         parts = self.map(lambda p: tiles_of(form, p, slots, owners, threads), form.players)
         self.matrix = join_players(parts, dtype)
-
-    def map(self, job: Callable[[int], R], count: int) -> list[R]:
-        """Run the jobs 0 to count - 1, on this thread and as many more as the game is worth."""
-        if self.threads == 1 or count == 1:
-            return [job(number) for number in range(count)]
-        with ThreadPoolExecutor(self.threads - 1) as pool:
-            others = pool.map(job, range(1, count))
-            return [job(0), *others]
 
     @cached_property
     def chosen(self) -> Flags:

@@ -20,8 +20,11 @@ from bluffsolve.solver.extensive.intrinsics import LANES, do_not_unroll
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
 from bluffsolve.solver.extensive.subtrees import PARTS, cut_into_parts
 from bluffsolve.solver.extensive.symmetry import GOLDEN, Hashes
+from bluffsolve.solver.extensive.threads import Threads
 from bluffsolve.solver.runtime.arrays import Flags, Indices, Ints
 from bluffsolve.solver.runtime.kernels import bare_kernel
+
+_SAMPLED_LEAF = 11  # one in so many shows which subtrees meet
 
 
 class Packing(NamedTuple):
@@ -35,18 +38,19 @@ class Packing(NamedTuple):
     links: Indices  # by slot: the slot of the trunk that a link leads to
 
 
-def pack(form: SequenceForm, stand_ins: Indices, cut: bool) -> tuple[Packing, Indices]:
+def pack(
+    form: SequenceForm, stand_ins: Indices, threads: Threads, cut: bool
+) -> tuple[Packing, Indices]:
     """Return the packing, and the slot of each sequence. Without `cut`, all is in the trunk."""
-    players, groups = form.players, np.arange(form.sequences, dtype=np.uint32)
-    tuples = form.sequences if players == 2 else len(form.leaves)
-    _join_groups(form.leaves, stand_ins, np.zeros(1 << tuples.bit_length(), np.uint64), groups)
+    players, groups = form.players, _groups_of(form, stand_ins, threads)
     infosets = np.flatnonzero(stand_ins.take(form.starts[:-1]) == form.starts[:-1])
     firsts, parents = form.starts[infosets], stand_ins.take(form.parents[infosets])
     counts = form.starts[infosets + 1] - firsts
     seats = form.owned[1:].searchsorted(infosets, side="right")
     width, parts, is_root = 1, seats, np.zeros(len(infosets), dtype=bool)
     if cut:
-        within, is_root = cut_into_parts(firsts, counts, parents, seats, groups)
+        sample = stand_ins.take(form.leaves[::_SAMPLED_LEAF])
+        within, is_root = cut_into_parts(firsts, counts, parents, seats, groups, sample)
         width, parts = PARTS + 1, seats * (PARTS + 1) + within
 
     kinds, keys = np.empty_like(infosets), np.empty_like(firsts)
@@ -72,33 +76,52 @@ def _whole_rows(slots: int) -> int:
     return (slots + LANES - 1) // LANES * LANES
 
 
+def _groups_of(form: SequenceForm, stand_ins: Indices, threads: Threads) -> Indices:
+    """Give one number, their lowest, to a player's sequences that meet the same others."""
+    groups = np.arange(form.sequences, dtype=np.uint32)
+    size = 1 << (form.sequences if form.players == 2 else len(form.leaves)).bit_length()
+
+    def join(player: int) -> None:
+        own, seen = form.sequences_of(player), np.zeros(size, np.uint64)
+        _join_groups(player, form.leaves, stand_ins, seen, groups, own.start, own.stop)
+
+    threads.map(join, form.players)
+    return groups
+
+
 @bare_kernel
-def _join_groups(leaves: Indices, stand_ins: Indices, seen: Hashes, groups: Indices) -> None:
-    """Give one number to a player's sequences that meet the same others, by union-find.
+def _join_groups(
+    player: int,
+    leaves: Indices,
+    stand_ins: Indices,
+    seen: Hashes,
+    groups: Indices,
+    low: int,
+    high: int,
+) -> None:
+    """Join the groups of one player's sequences, low:high, by union-find.
 
     Args:
         seen: zeros, a power of two. Scratch: by a hash of the others' sequences, the upper half of
             that hash, and the sequence that last met them.
-        groups: (sequences,). Each sequence's own number; overwritten by its group's lowest.
     """
     mask, lower = np.uint64(len(seen) - 1), np.uint64(0xFFFFFFFF)
     players = leaves.shape[1]
-    for player in range(players):
-        other = np.uint64((player + 1) % players)
-        for leaf in range(len(leaves)):
-            word = np.uint64(stand_ins[leaves[leaf, other]])
-            for step in range(2, players):
-                do_not_unroll()
-                word = word * GOLDEN + stand_ins[leaves[leaf, (player + step) % players]]
-            first, last = stand_ins[leaves[leaf, player]], seen[word & mask]
-            seen[word & mask] = word & ~lower | first
-            second = np.uint32(last) if last and last ^ word <= lower else first
-            while groups[first] != groups[second]:
-                if groups[first] < groups[second]:
-                    first, second = second, first
-                higher = groups[first]
-                groups[first], first = groups[second], higher
-    for sequence in range(len(groups)):
+    other = np.uint64((player + 1) % players)
+    for leaf in range(len(leaves)):
+        word = np.uint64(stand_ins[leaves[leaf, other]])
+        for step in range(2, players):
+            do_not_unroll()
+            word = word * GOLDEN + stand_ins[leaves[leaf, (player + step) % players]]
+        first, last = stand_ins[leaves[leaf, player]], seen[word & mask]
+        seen[word & mask] = word & ~lower | first
+        second = np.uint32(last) if last and last ^ word <= lower else first
+        while groups[first] != groups[second]:
+            if groups[first] < groups[second]:
+                first, second = second, first
+            higher = groups[first]
+            groups[first], first = groups[second], higher
+    for sequence in range(low, high):
         groups[sequence] = groups[groups[sequence]]
 
 

@@ -8,34 +8,67 @@ from bluffsolve.solver.runtime.kernels import bare_kernel
 
 PARTS = 8  # beside the trunk. It is fixed, so that no sum depends on the number of threads.
 _MIN_SUBTREES = 64  # of a player
+_MAX_JOINED = 0.25  # the share of all sequences in one set of subtrees
 
 
 def cut_into_parts(
-    firsts: Indices, counts: Indices, parents: Indices, seats: Ints, groups: Indices
+    firsts: Indices,
+    counts: Indices,
+    parents: Indices,
+    seats: Ints,
+    groups: Indices,
+    leaves: Indices,
 ) -> tuple[Ints, Flags]:
     """Return each infoset's part, 0 for the trunk, and whether it is the root of a subtree.
 
-    Subtrees that end in the same group stay together, since they fill the lanes of one pack. The
-    largest such set goes first, and each goes to the part that is then the smallest.
+    All players' subtrees that share leaves stay together, so that a thread reads what it wrote
+    itself. In a game where that joins too much, only those that end in the same group do, since
+    they fill the lanes of one pack. The largest set goes first, each to the lightest part.
 
     Args:
         firsts, counts, parents, seats: (infosets,). The first two give an infoset's sequences.
         groups: (sequences,). Equal for sequences that belong side by side.
+        leaves: (leaves, players). A sample will do.
     """
     sizes, keys, roots = np.empty((3, len(firsts)), dtype=np.int64)
     limits = (np.bincount(seats, counts).astype(np.int64) // _MIN_SUBTREES)[seats]
+    by_sequence, joined = np.full(len(groups), -1), np.arange(len(firsts))
     _add_up(firsts, counts, parents, np.ones_like(groups), groups.copy(), sizes, keys)
-    _find_roots(firsts, counts, parents, sizes <= limits, np.full(len(groups), -1), roots)
+    _find_roots(firsts, counts, parents, sizes <= limits, by_sequence, roots)
+    _join(by_sequence.take(leaves), joined)
     is_root, parts = roots == np.arange(len(roots)), np.zeros(len(roots), dtype=np.int64)
-    for seat in np.unique(seats[is_root]):
-        own = np.flatnonzero(is_root & (seats == seat))
-        _, first, members = np.unique(keys[own], return_index=True, return_inverse=True)
-        totals, loads = np.bincount(members, sizes[own]), [0.0] * PARTS
-        for group in np.argsort(-totals, kind="stable").tolist():
-            lightest = loads.index(min(loads))
-            first[group], loads[lightest] = 1 + lightest, loads[lightest] + totals[group]
-        parts[own] = first[members]
+    own = np.flatnonzero(is_root)
+    if np.bincount(joined[own], sizes[own]).max(initial=0) <= _MAX_JOINED * counts.sum():
+        keys = joined
+    names, members = np.unique(keys[own], return_inverse=True)
+    totals, loads = np.zeros((len(names), leaves.shape[1])), np.zeros((PARTS, leaves.shape[1]))
+    np.add.at(totals, (members, seats[own]), sizes[own])
+    for member in np.argsort(-totals.sum(1), kind="stable").tolist():
+        lightest = (loads @ totals[member]).argmin()
+        names[member] = 1 + lightest
+        loads[lightest] += totals[member]
+    parts[own] = names[members]
     return np.where(roots >= 0, parts[roots], 0), is_root
+
+
+@bare_kernel
+def _join(roots: Ints, joined: Ints) -> None:
+    """Give the subtrees that share a leaf the lowest of their numbers, by union-find.
+
+    Args:
+        roots: (leaves, players). The subtree in which each player meets a leaf, or -1.
+        joined: (infosets,). Each infoset's own number. Overwritten.
+    """
+    for leaf in range(len(roots)):
+        for player in range(1, roots.shape[1]):
+            first, second = roots[leaf, player - 1], roots[leaf, player]
+            while min(first, second) >= 0 and joined[first] != joined[second]:
+                if joined[first] < joined[second]:
+                    first, second = second, first
+                higher = joined[first]
+                joined[first], first = joined[second], higher
+    for infoset in range(len(joined)):
+        joined[infoset] = joined[joined[infoset]]
 
 
 @bare_kernel

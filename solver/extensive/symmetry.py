@@ -6,11 +6,14 @@ refinement: an infoset's colour is a hash of its parent's colour, and of the pay
 colours at the leaves below it. Colours are worked out again until they split no more infosets.
 """
 
+from functools import partial, reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
 from bluffsolve.solver.extensive.intrinsics import do_not_unroll
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
+from bluffsolve.solver.extensive.threads import Threads
 from bluffsolve.solver.runtime.arrays import Indices
 from bluffsolve.solver.runtime.kernels import bare_kernel, inner_kernel
 
@@ -20,25 +23,31 @@ _MAX_ROUNDS = 12
 _MAX_DISTINCT = 0.75  # of a player's infosets. With more, the search costs more than it saves.
 
 
-def find_stand_ins(form: SequenceForm) -> Indices:
+def find_stand_ins(form: SequenceForm, threads: Threads) -> Indices:
     """Return the sequence that stands in for each. It stands in for itself, and is not forced."""
     stand_ins = np.arange(form.sequences, dtype=np.uint32)
-    _fill_stand_ins(form.starts, form.parents, _find_twins(form), stand_ins)
+    _fill_stand_ins(form.starts, form.parents, _find_twins(form, threads), stand_ins)
     return stand_ins
 
 
-def _find_twins(form: SequenceForm) -> Indices:
+def _find_twins(form: SequenceForm, threads: Threads) -> Indices:
     """Return the first infoset of each one's colour, or the infoset itself if few are alike."""
     owned, alone = form.owned.tolist(), np.arange(len(form.parents), dtype=np.uint32)
     twins, counts = alone.copy(), [0] * form.players
     colours, payoffs = np.zeros(form.sequences, dtype=np.uint64), form.weights.view(np.uint64)
+
+    def hashed(player: int, share: int) -> Hashes:
+        some = slice(*(len(form.leaves) * end // threads.count for end in (share, share + 1)))
+        sums = np.zeros(form.sequences, dtype=np.uint64)
+        _hash_leaves(player, form.leaves[some], payoffs[player, some], colours, sums)
+        return sums
+
     for _ in range(_MAX_ROUNDS):
         before = counts.copy()
         for player in range(form.players):
             low, high = owned[player : player + 2]
-            sums = np.zeros(form.sequences, dtype=np.uint64)
+            sums = reduce(np.add, threads.map(partial(hashed, player), threads.count))
             table = np.zeros(4 << (high - low).bit_length(), dtype=np.uint32)
-            _hash_leaves(player, form.leaves, payoffs[player], colours, sums)
             counts[player] = _recolour(
                 low, high, form.starts, form.parents, sums, colours, table, twins
             )

@@ -9,6 +9,7 @@ from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.cfr import VARIANTS, Cfr
 from bluffsolve.solver.extensive.layout import Layout
 from bluffsolve.solver.extensive.symmetry import find_stand_ins
+from bluffsolve.solver.extensive.threads import Threads
 from bluffsolve.solver.extensive.tree import compile_game
 from bluffsolve.solver.runtime import workers
 
@@ -112,7 +113,7 @@ def test_the_number_of_threads_changes_no_bit(players, dtype, monkeypatch):
 def test_leduc_has_288_infosets_without_its_suits(leduc):
     form = compile_game(leduc).form
     assert len(form.parents) == 936
-    assert len(set(find_stand_ins(form)[form.starts[:-1]])) == 288
+    assert len(set(find_stand_ins(form, Threads(2))[form.starts[:-1]])) == 288
 
 
 def test_infosets_that_only_the_other_seat_tells_apart_stay_apart():
@@ -128,7 +129,7 @@ def test_infosets_that_only_the_other_seat_tells_apart_stay_apart():
 
     for offer, colours in ((1, 2), (-1, 4)):
         form = game(offer).form
-        assert len(set(find_stand_ins(form)[form.starts[:-1]])) == colours
+        assert len(set(find_stand_ins(form, Threads(2))[form.starts[:-1]])) == colours
 
 
 @pytest.mark.parametrize("root", [pay(0, 0), pay(1, -1), move(1, "", only=pay(1, -1))])
