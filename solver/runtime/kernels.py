@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.runtime import rtsys
 
 from bluffsolve.solver.runtime.garbage import collection_paused
 from bluffsolve.solver.runtime.lean import LeanCompiler
@@ -72,7 +73,10 @@ class _DependencyCache(NullCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(OSError, EOFError, UnpicklingError):
-            return self._disk.load_overload(sig, target_context)
+            if isinstance(self._disk, FunctionCache):
+                # numba's public method first loads its whole compiler: a quarter of a short run.
+                rtsys.initialize(target_context)
+                return self._disk._load_overload(sig, target_context)
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
