@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.analysis.accuracy import Accuracy
+from bluffsolve.analysis.checkpoints import Checkpoints, Work, deduct
 from bluffsolve.analysis.io.checks import require
 from bluffsolve.analysis.learning.certified import CertifiedPolicy, answer_of
 from bluffsolve.analysis.learning.exploiters import gain_against, with_gain
 from bluffsolve.analysis.learning.policy import LearnedPolicy
 from bluffsolve.analysis.learning.storage import KIND, load_agent
-from bluffsolve.analysis.method import Method, Plan, Task, with_work
+from bluffsolve.analysis.method import Method, Plan, Task
 from bluffsolve.analysis.policy import Saved
 from bluffsolve.analysis.request import AUTO, SELFPLAY, Request
 from bluffsolve.analysis.solution import Solution
@@ -30,10 +31,9 @@ from bluffsolve.solver.learning.training import Agent, Training, agent_of, blank
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import margin_of
 
-CHECKPOINT_SECONDS = 5.0
 _TRAINING_SHARE = 0.75  # of the seconds, where an exploiter needs the rest
 _ITERATIONS_PER_RESPONSE = 16  # so many iterations of self-play buy each exploiter one
-_MIN_DEALS, _MAX_DEALS = 200, 50_000  # of self-play, for the value
+_MIN_DEALS, _MAX_DEALS = 200, 50_000  # for the value: one for 20 games that this run trained on
 BYTES = 800e6
 
 
@@ -63,52 +63,44 @@ class SelfPlayMethod(Method):
 
     def solve(self, plan: Plan, budget: Budget) -> Solution:
         task, request, start = plan.task, plan.task.request, plan.task.start
-        seconds_done, iterations_done = _work_in(start)
-        seconds_before, iterations_before = _work_in(task.origin or start)
-        limit = request.time_limit(plan.default_seconds)
-        budget.max_seconds = limit - (seconds_done - seconds_before)
-        budget.max_iterations -= iterations_done - iterations_before
+        budget.max_seconds = request.time_limit(plan.default_seconds)
+        deduct(budget, _work_in(start), _work_in(task.origin or start))
         earlier = start.policy.agent() if start else None
         if start and earlier and not budget.allows(0):
             return start
         if not (earlier and earlier.training):
             simulator = self.simulator(task.game)
             earlier = agent_of(simulator, self.first_training(task, simulator))
-        table, saved_at = None, budget.seconds
+        table = None
         if plan.name == SELFPLAY and task.size.histories <= MAX_HISTORIES:
             table = Tabulation(earlier.simulator, compile_game(task.game, budget, task.size))
             budget.tol = replace(plan, span=table.tree.form.span).aim
 
-        def kept(found: Solution) -> Solution:
-            found = with_work(found, start if start and start.policy.agent() else None, budget)
-            if request.checkpoint:
-                found.save(request.checkpoint)
-            return found
+        checkpoints = Checkpoints(
+            request, start if start and start.policy.agent() else None, budget
+        )
 
         def look(agent: Agent) -> float | None:
-            nonlocal saved_at
-            if request.checkpoint and budget.seconds >= saved_at + CHECKPOINT_SECONDS:
-                kept(self.valued(agent, plan.name, _MIN_DEALS))
-                saved_at = budget.seconds
+            checkpoints.keep_if_due(lambda: self.valued(agent, plan.name, _MIN_DEALS))
             return certify(table.tree.form, table.profile(agent.actor)).nash_conv if table else None
 
         with budget.interruptible():
             learning = budget.part(budget.tol, 1.0 if table else _TRAINING_SHARE, budget.watcher)
             agent = _train_all(earlier, request, learning, look)
             if table:
-                return kept(_certified(table.tree, answer_of(table, agent), agent))
-            found = kept(self.valued(agent, plan.name))
+                return checkpoints.keep(_certified(table.tree, answer_of(table, agent), agent))
+            deals = min(max(_games_between(earlier, agent) // 20, _MIN_DEALS), _MAX_DEALS)
+            found = checkpoints.keep(self.valued(agent, plan.name, deals))
             if budget.counts_work:
                 budget.max_iterations //= _ITERATIONS_PER_RESPONSE
             if not budget.allows(0):
                 return found
-            return kept(with_gain(found, gain_against(agent, request, budget.untraced())))
+            gain = gain_against(agent, request, budget.untraced())
+            return checkpoints.keep(with_gain(found, gain))
 
-    def valued(self, agent: Agent, name: str, deals: int = 0) -> Solution:
-        """Find the seats' values by self-play. By default a longer training gets more deals."""
-        simulator, actor, training, _ = agent
-        assert training
-        deals = deals or min(max(training.games // 20, _MIN_DEALS), _MAX_DEALS)
+    def valued(self, agent: Agent, name: str, deals: int) -> Solution:
+        """Find the seats' values by self-play."""
+        simulator, actor, *_ = agent
         payoffs = play_alike(simulator, actor, deals, np.random.default_rng(0)).payoffs
         margin = margin_of(payoffs, max(simulator.game.payoff_spreads))
         return estimate_by(self.policy(agent), name, tuple(payoffs.mean(0).tolist()), margin)
@@ -142,6 +134,12 @@ def _train_all(
     return agent_of(simulator, own, [*peers, *(other.policy for other in others)])
 
 
+def _games_between(earlier: Agent, later: Agent) -> int:
+    assert earlier.training
+    assert later.training
+    return later.training.games - earlier.training.games
+
+
 def estimate_by(
     policy: LearnedPolicy, name: str, value: tuple[float, ...], margin: float
 ) -> Solution:
@@ -156,7 +154,7 @@ def _certified(tree: Tree, answer: Answer, agent: Agent) -> Solution:
     )
 
 
-def _work_in(subject: object) -> tuple[float, int]:
+def _work_in(subject: object) -> Work:
     """Return the seconds and the iterations of self-play that a subject has had."""
     if isinstance(subject, Solution) and (agent := subject.policy.agent()):
         return subject.seconds, agent.training.iterations if agent.training else 0

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from bluffsolve.analysis.method import DEFAULT_SECONDS, Method, Plan, Task, with_work
+from bluffsolve.analysis.checkpoints import Checkpoints, Work, deduct
+from bluffsolve.analysis.method import DEFAULT_SECONDS, Method, Plan, Task
 from bluffsolve.analysis.policy import Saved
 from bluffsolve.analysis.public_tree.policy import PublicPolicy
 from bluffsolve.analysis.public_tree.storage import KIND, load_answer
@@ -24,7 +25,6 @@ DEFAULT_TOL = 1e-3  # of the payoff range
 MIN_HISTORIES = 1_000_000  # below this, `auto` prefers the ordinary tree and its exact answers
 # For a game that declares no keys, so that every history is visited:
 MAX_VISITED, VISITS_A_SECOND, MIN_WIDTH = 300_000_000, 300_000, 30
-CHECKPOINT_SECONDS, _SAVING_SHARE = 5.0, 0.1
 _BASE_BYTES = 185e6  # it loads neither HiGHS nor scipy
 _HOW = "by CFR on the public tree"
 
@@ -108,28 +108,16 @@ class PublicMethod(Method):
         replace(plan, default_seconds=DEFAULT_SECONDS + budget.seconds).set_limits(budget)
         first = task.start if task.origin is None else task.origin
         begun_with = replace(task, start=first if isinstance(first, Solution) else None)
-        seconds_done, iterations_done = _work_in(task)
-        seconds_before, iterations_before = _work_in(begun_with)
-        budget.max_seconds -= seconds_done - seconds_before
-        budget.max_iterations -= iterations_done - iterations_before
+        deduct(budget, _work_in(task), _work_in(begun_with))
         if task.start and known and not budget.allows(0):
             return task.start
-        next_save = budget.seconds + CHECKPOINT_SECONDS
-
-        def kept(answer: PublicAnswer) -> Solution:
-            found = with_work(self._solution(tree, answer), task.start, budget)
-            if request.checkpoint:
-                found.save(request.checkpoint)
-            return found
+        checkpoints = Checkpoints(request, task.start, budget)
 
         def look(answer: PublicAnswer) -> None:
-            nonlocal next_save
-            if request.checkpoint and (begun := budget.seconds) >= next_save:
-                kept(answer)
-                taken = budget.seconds - begun
-                next_save = budget.seconds + max(CHECKPOINT_SECONDS, taken / _SAVING_SHARE)
+            checkpoints.keep_if_due(lambda: self._solution(tree, answer))
 
-        found = kept(solve_public(tree, budget, known.answer if known else None, look))
+        answer = solve_public(tree, budget, known.answer if known else None, look)
+        found = checkpoints.keep(self._solution(tree, answer))
         if task.start and task.start.nash_conv is not None and not known:
             return min(found, task.start, key=lambda solution: solution.accuracy.error)
         return found
@@ -155,7 +143,7 @@ def _probed(task: Task, source: FoundGame) -> Probe:
     return probe(source, histories)
 
 
-def _work_in(task: Task) -> tuple[float, int]:
+def _work_in(task: Task) -> Work:
     """Return the seconds that a task's start has had, and its iterations on the public tree."""
     known = task.earlier(PublicPolicy)
     return task.start.seconds if task.start else 0.0, known.answer.iterations if known else 0

@@ -150,8 +150,8 @@ def test_an_executor_changes_no_result():
 def test_a_killed_training_goes_on_from_its_checkpoint(tmp_path):
     game, path = bs.load_game("felix", rounds=2), tmp_path / "felix.bluff"
     code = (
-        "import sys, bluffsolve as bs, bluffsolve.analysis.learning.method as m\n"
-        "m.CHECKPOINT_SECONDS = 0.1\n"
+        "import sys, bluffsolve as bs, bluffsolve.analysis.checkpoints as m\n"
+        "m.SECONDS = 0.1\n"
         "bs.solve(bs.load_game('felix', rounds=2), max_seconds=300, checkpoint=sys.argv[1])"
     )
     with subprocess.Popen([sys.executable, "-c", code, path]) as process:

@@ -11,7 +11,6 @@ from support.public_games import SuitedPoker
 import bluffsolve as bs
 from bluffsolve.analysis.io.archive import read_archive, write_archive
 from bluffsolve.analysis.opponents.subgames import subgame_of
-from bluffsolve.analysis.public_tree import method
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solving.planning import choose_plan, task_for
 from bluffsolve.analysis.tree.policy import TreePolicy
@@ -126,7 +125,7 @@ def test_a_file_continues_as_the_solution_does(tmp_path):
 
 
 def test_a_checkpoint_resumes_and_its_work_counts(tmp_path, monkeypatch):
-    monkeypatch.setattr(method, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("bluffsolve.analysis.checkpoints.SECONDS", 0)
     save, path = bs.Solution.save, tmp_path / "it"
 
     def save_and_die(solution, path):
