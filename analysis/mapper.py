@@ -36,7 +36,7 @@ class Holding(NamedTuple):
     main: bool = True  # whether it stands for its group, where there is no room for all
 
 
-class Holdings(NamedTuple):
+class HoldingList(NamedTuple):
     """All that a seat may hold, given what everyone has seen."""
 
     title: str
@@ -75,7 +75,7 @@ class Mapper(ABC):
         """Describe the move of chance that is due."""
 
     @abstractmethod
-    def holdings(self, situation: Any, line: Line | None) -> Holdings:
+    def holdings(self, situation: Any, line: Line | None) -> HoldingList:
         """List the holdings at a decision. A summed-up history has no line.
 
         The list may have histories that `Game.parse` refuses. These are left out of the grid.

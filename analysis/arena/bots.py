@@ -17,7 +17,7 @@ from bluffsolve.analysis.bot_file import BotFile
 from bluffsolve.analysis.crib.storage import SUFFIX, read_sheet
 from bluffsolve.analysis.export.table_bot import TABLES, read_table_bot
 from bluffsolve.analysis.opponents.models import quantal
-from bluffsolve.analysis.playouts import Player, infoset_of
+from bluffsolve.analysis.playouts import Player, draw, infoset_of
 from bluffsolve.analysis.quantal.tracing import quantal_bot_solution
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solving.adviser import Adviser
@@ -39,11 +39,13 @@ class Advised:
 
     def __call__(self, state: State, rng: random.Random) -> Action:
         actions = state.legal_actions()
-        return actions[0] if len(actions) == 1 else self.adviser.advice_at(state).sample(rng)
+        return actions[0] if len(actions) == 1 else draw(self.mix(*infoset_of(state)), rng)
 
     def mix(self, seat: int, history: str) -> dict[Action, float]:
         """The adviser remembers a search, so this is the very mix that was drawn from."""
-        return {e.action: e.probability for e in self.adviser.advise(seat, history).actions}
+        if not self.adviser.qualities:  # a mix alone needs no EVs, but does not tell its quality
+            self.adviser.advise(seat, history)
+        return self.adviser.mix(seat, history)
 
     def mixes(self, states: Sequence[State]) -> list[dict[Action, float]]:
         return [self.mix(*infoset_of(state)) for state in states]

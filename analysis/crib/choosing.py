@@ -1,6 +1,6 @@
 """Picks the words and the coach for a game."""
 
-from bluffsolve.analysis.crib.coach import Coach, CoachedWords
+from bluffsolve.analysis.crib.coach import CoachedWords, SheetCoach
 from bluffsolve.analysis.crib.sampled_coach import SampledCoach
 from bluffsolve.analysis.crib.tree_coach import TreeCoach
 from bluffsolve.analysis.crib.tree_words import TreeWords
@@ -25,7 +25,7 @@ def words_for(game: Game) -> Words:
     return TreeWords(compile_game(game))
 
 
-def coach_for(words: Words, policy: Policy, guide: Guide) -> Coach:
+def coach_for(words: Words, policy: Policy, guide: Guide) -> SheetCoach:
     if isinstance(words, CoachedWords) and (coach := words.coach(policy)):
         return coach
     if measure(words.game).histories <= MAX_TABULATED:

@@ -36,7 +36,7 @@ class Losses(NamedTuple):
     basis: str  # how they were measured
 
 
-class Coach(ABC):
+class SheetCoach(ABC):
     """A subclass knows how good a sheet is, exactly or from sampled decisions."""
 
     words: Words
@@ -53,5 +53,5 @@ class CoachedWords(Words):
     """Words whose game has its own way to judge a sheet."""
 
     @abstractmethod
-    def coach(self, policy: Policy) -> Coach | None:
+    def coach(self, policy: Policy) -> SheetCoach | None:
         """Return None for a policy that this way does not suit."""

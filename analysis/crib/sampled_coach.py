@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bluffsolve.analysis.crib.coach import Coach
+from bluffsolve.analysis.crib.coach import SheetCoach
 from bluffsolve.analysis.crib.edits import Editor
 from bluffsolve.analysis.crib.search import Draft, Judge, Search, anneal
 from bluffsolve.analysis.crib.sheet import Rules, Sheet, rolled
@@ -56,7 +56,7 @@ class _Judge(Judge):
         return sum(part(rules) for part, rules in zip(self._parts, draft, strict=True))
 
 
-class SampledCoach(Coach):
+class SampledCoach(SheetCoach):
     """Keeps the round's sheet that does best at a table of the solution's quick play."""
 
     def __init__(self, words: Words, guide: Guide) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from bluffsolve.analysis.crib.coach import RANDOM, SHEET, Coach, Figure, Loss, Losses
+from bluffsolve.analysis.crib.coach import RANDOM, SHEET, Figure, Loss, Losses, SheetCoach
 from bluffsolve.analysis.crib.edits import Editor
 from bluffsolve.analysis.crib.search import Draft, Judge, Search, anneal
 from bluffsolve.analysis.crib.sheet import FACES, Rule, Rules, Sheet, rolled
@@ -93,7 +93,7 @@ class TreeJudge(Judge):
         return max(float(total), 0.0)
 
 
-class TreeCoach(Coach):
+class TreeCoach(SheetCoach):
     """For any game whose solution is a small tree."""
 
     def __init__(self, words: Words, found: TreeProfile) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from bluffsolve.analysis.line import Line, possible_moves
-from bluffsolve.analysis.mapper import Deal, Holding, Holdings, Mapper
+from bluffsolve.analysis.mapper import Deal, Holding, HoldingList, Mapper
 from bluffsolve.analysis.playouts import infoset_of
 from bluffsolve.games.protocol import TERMINAL, Game
 
@@ -35,11 +35,11 @@ class TreeMapper(Mapper):
         outcomes = possible_moves(state)
         return Deal("Chance's move", [(outcome, _in_words(outcome)) for outcome in outcomes])
 
-    def holdings(self, situation: Any, line: Line | None) -> Holdings:
+    def holdings(self, situation: Any, line: Line | None) -> HoldingList:
         histories = [*self._lines_by_history(line)] if line else [situation.history]
         labels = _differences(histories := sorted(histories))
         rows = [Holding(label, key, label) for label, key in zip(labels, histories, strict=True)]
-        return Holdings("Has seen", rows)
+        return HoldingList("Has seen", rows)
 
     def line_to(self, seat: int, history: str, near: Line | None = None) -> Line | None:
         if near and near.mover == seat and (found := self._lines_by_history(near).get(history)):

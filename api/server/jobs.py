@@ -8,7 +8,6 @@ from typing import Any, cast
 from bluffsolve.analysis.arena.bots import make_bot
 from bluffsolve.analysis.arena.logs import Row
 from bluffsolve.analysis.arena.review import review_rows
-from bluffsolve.analysis.playouts import draw
 from bluffsolve.analysis.request import Request
 from bluffsolve.analysis.solving.adviser import Adviser
 from bluffsolve.games.protocol import Action, State
@@ -33,10 +32,7 @@ class Infoset:
 
 
 def bot_move(adviser: Adviser, kind: str, infoset: Infoset, seed: int) -> Action:
-    rng = random.Random(seed)
-    if kind == "equilibrium" and len(infoset.actions) > 1:  # it needs no EVs, which may be slow
-        return draw(adviser.mix(infoset.seat, infoset.history), rng)
-    return make_bot(kind, adviser)(cast(State, infoset), rng)
+    return make_bot(kind, adviser)(cast(State, infoset), random.Random(seed))
 
 
 def advice(

@@ -7,7 +7,7 @@ from itertools import permutations
 
 from bluffsolve.analysis.families.auction.panels import bid_panels, card_name, offer_panel
 from bluffsolve.analysis.line import Line
-from bluffsolve.analysis.mapper import Advise, Deal, Holding, Holdings, Lock, Mapper, Panel
+from bluffsolve.analysis.mapper import Advise, Deal, Holding, HoldingList, Lock, Mapper, Panel
 from bluffsolve.analysis.playouts import infoset_of
 from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.situation import AuctionSituation
@@ -40,7 +40,7 @@ class AuctionMapper(Mapper):
         seat = sizes.index(max(sizes))
         return Deal(f"Removed from seat {seat}'s hand", options, seat)
 
-    def holdings(self, situation: AuctionSituation, line: Line | None) -> Holdings:
+    def holdings(self, situation: AuctionSituation, line: Line | None) -> HoldingList:
         view, rules = situation.view, self.game.rules
         slot = view.table.round * rules.sources + view.seat
         offer = [view.offer] if view.offer is not None and slot in view.table.face_down() else []
@@ -55,7 +55,7 @@ class AuctionMapper(Mapper):
             label = ", ".join(names) or "this hand"
             rows.append(Holding(label, history, names[0] if names else label, main))
         varies = view.table.round and any(rules.backs)
-        return Holdings("Card in the lot" if offer else "Hand", rows, _EARLIER if varies else "")
+        return HoldingList("Card in the lot" if offer else "Hand", rows, _EARLIER if varies else "")
 
     def _history(
         self, view: View, offer: Sequence[int], back_in: Sequence[int], removed: Sequence[int]

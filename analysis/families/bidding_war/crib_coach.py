@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bluffsolve.analysis.crib.coach import RANDOM, SHEET, Coach, Losses
+from bluffsolve.analysis.crib.coach import RANDOM, SHEET, Losses, SheetCoach
 from bluffsolve.analysis.crib.search import Draft, Search, anneal, anneal_best_of
 from bluffsolve.analysis.crib.sheet import Rules as SheetRules
 from bluffsolve.analysis.crib.sheet import Sheet, chances_of, rolled
@@ -33,7 +33,7 @@ _GUESS_TRIES, _GUESS_EFFORT = 2, 2  # the second guess has many rules that must 
 _WARS_SHARE = 1 / 3  # of the rules
 
 
-def two_player_coach(words: BiddingWarWords, policy: Policy) -> Coach | None:
+def two_player_coach(words: BiddingWarWords, policy: Policy) -> SheetCoach | None:
     if isinstance(policy, BattlePolicy):
         return _BattleCoach(words, policy)
     if isinstance(policy, MatchPolicy):
@@ -53,7 +53,7 @@ def guessing_of(words: BiddingWarWords, draft: Sequence[SheetRules]) -> Guessing
     return Guessing(found[0], found[1].reshape(len(rules.counts), len(rules.guesses), -1))
 
 
-class _TwoPlayerCoach(Coach):
+class _TwoPlayerCoach(SheetCoach):
     """Searches the wars and the guesses apart, each against an exact best response in a battle."""
 
     words: BiddingWarWords

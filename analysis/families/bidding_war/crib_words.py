@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bluffsolve.analysis.crib.coach import Coach, CoachedWords
+from bluffsolve.analysis.crib.coach import CoachedWords, SheetCoach
 from bluffsolve.analysis.crib_words import Case, Move, Reading, Term, Topic, read_each
 from bluffsolve.analysis.policy import Policy
 from bluffsolve.games.bidding_war import BiddingWar
@@ -97,7 +97,7 @@ class BiddingWarWords(CoachedWords):
         raises = [bids[-1] + step for step in _RAISES]
         return Case(ANSWER, [own, bids[-1], bids[-1] - own], [CALL, *raises, *named])
 
-    def coach(self, policy: Policy) -> Coach | None:
+    def coach(self, policy: Policy) -> SheetCoach | None:
         from bluffsolve.analysis.families.bidding_war.crib_coach import two_player_coach
 
         return two_player_coach(self, policy)

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 from bluffsolve.analysis.families.bidding_war.locks import FixedMove, LockedView
 from bluffsolve.analysis.families.bidding_war.panels import guess_panels, war_panels
 from bluffsolve.analysis.line import Line
-from bluffsolve.analysis.mapper import Advise, Deal, Holding, Holdings, Lock, Mapper, Panel
+from bluffsolve.analysis.mapper import Advise, Deal, Holding, HoldingList, Lock, Mapper, Panel
 from bluffsolve.games.bidding_war import BiddingWar
 from bluffsolve.games.bidding_war.parsing import BiddingSituation
 from bluffsolve.games.bidding_war.state import Arming, Bidding, Bonus, Dealing, event
@@ -31,7 +31,7 @@ class BiddingWarMapper(Mapper):
             return Deal(f"Bonus card from seat {state.givers[len(state.taken)]}", cards)
         return Deal(f"Seat {len(state.battle.cards)}'s card", cards, len(state.battle.cards))
 
-    def holdings(self, situation: BiddingSituation, line: Line | None) -> Holdings:
+    def holdings(self, situation: BiddingSituation, line: Line | None) -> HoldingList:
         values, words = [*self.game.rules.counts], situation.history.split()
         kind = "war" if situation.battle.war_cards else "card"
         place = max(at for at, word in enumerate(words) if word.startswith(f"{kind}:"))
@@ -42,11 +42,13 @@ class BiddingWarMapper(Mapper):
             return Holding(" + ".join(map(str, cards)), history, str(sum(cards)), main)
 
         if kind == "card":
-            return Holdings("Card", [holding((value,)) for value in values])
+            return HoldingList("Card", [holding((value,)) for value in values])
         pairs: list[tuple[int, ...]] = sorted(combinations_with_replacement(values, 2), key=sum)
         pairs = [own if sorted(own) == [*pair] else pair for pair in pairs]
         by_sum = {sum(pair): pair for pair in [*reversed(pairs), own]}
-        return Holdings("War cards", [holding(pair, by_sum[sum(pair)] == pair) for pair in pairs])
+        return HoldingList(
+            "War cards", [holding(pair, by_sum[sum(pair)] == pair) for pair in pairs]
+        )
 
     def panels(self, advise: Advise, rng: random.Random) -> list[Panel]:
         return [*guess_panels(self.game, advise), *war_panels(self.game, advise)]

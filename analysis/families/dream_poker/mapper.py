@@ -3,7 +3,7 @@
 import random
 
 from bluffsolve.analysis.line import Line
-from bluffsolve.analysis.mapper import Advise, Deal, Holding, Holdings, Mapper, Panel
+from bluffsolve.analysis.mapper import Advise, Deal, Holding, HoldingList, Mapper, Panel
 from bluffsolve.analysis.playouts import infoset_of
 from bluffsolve.games.dream_poker import DreamPoker
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in, written
@@ -27,14 +27,14 @@ class PokerMapper(Mapper):
         free, title = state.rules.deck & ~sum(state.hands), f"Seat {len(state.hands)}'s hand"
         return Deal(title, _options(free), cards=state.rules.hand_size)
 
-    def holdings(self, situation: PokerSituation, line: Line | None) -> Holdings:
+    def holdings(self, situation: PokerSituation, line: Line | None) -> HoldingList:
         state = situation.state
         before, _, after = state.history.rpartition(f"turn:{NAMES[state.turned]}")
         rows = [
             Holding(name, f"{before}turn:{card}{after}", name, card == NAMES[state.turned])
             for card, name in _options(state.position.deck | 1 << state.turned)
         ]
-        return Holdings("Turned card", rows, _NOTHING_HIDDEN)
+        return HoldingList("Turned card", rows, _NOTHING_HIDDEN)
 
     def panels(self, advise: Advise, rng: random.Random) -> list[Panel]:
         state = dealt(self.game.rules, hands := self.game.rules.deal(rng))
