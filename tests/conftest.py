@@ -1,7 +1,9 @@
+import gc
 import os
 import shlex
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -14,13 +16,19 @@ settings.load_profile("seeded")
 # A background job inherits an ignored SIGINT, under which a test of Ctrl-C would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["BLUFFSOLVE_CACHE_MB"] = "0"  # so that a test solves what it asks about
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # in the workers, which already fill the cores
+gc.set_threshold(50_000)  # as the command line does
 
 
 @pytest.fixture(scope="session")
 def real_battle(tmp_path_factory, worker_id):
-    """The real deck with unlimited wars, solved roughly. The first worker saves it for the rest."""
+    """The real deck with unlimited wars, solved roughly. The first worker saves it for the rest.
+
+    Runs of the same code may share it too, in the folder that TEST_SOLUTIONS names.
+    """
     own = tmp_path_factory.getbasetemp()
-    if (path := (own if worker_id == "master" else own.parent) / "real_battle.bluff").exists():
+    folder = os.environ.get("TEST_SOLUTIONS", own if worker_id == "master" else own.parent)
+    if (path := Path(folder, "real_battle.bluff")).exists():
         return bs.load_solution(path)
     solution = bs.solve(bs.load_game("bidding_war", battles=1), tol=0.03)
     solution.save(path)

@@ -91,7 +91,7 @@ def test_a_review_of_a_match_finds_the_random_bots_mistakes(run, game, log):
     [
         ("openspiel:kuhn_poker", "The advice is exact."),
         ("openspiel:kuhn_poker(players=3) --max-iterations 3", "bounded, with a NashConv of up to"),
-        ("dream_poker -p players=3 -p rounds=2 --max-iterations 2", "the true one may be larger."),
+        ("felix -p players=3 --max-iterations 1", "the true one may be larger."),
     ],
 )
 def test_a_review_promises_no_more_than_its_advice(run, game, words):

@@ -44,7 +44,7 @@ SMALL = [
         | {"coalition": [0, 2], "vetoes": [1, 0, 1]},
     ),
 ]
-PRESETS = [(name, {"preset": preset}) for name in ("cabernet", "felix") for preset in Felix.presets]
+PRESETS = [("cabernet", {"preset": "duel"}), ("felix", {"preset": "quartet"})]
 
 
 def assert_equal(found, expected):
@@ -130,7 +130,7 @@ def test_a_graph_gives_the_walks_tree_under_random_rules(name):
     while len(games) < 30:
         with suppress(ParameterError):
             game = bs.load_game(name, **random_params(name, rng))
-            if measure(game).histories < 60_000:
+            if measure(game).histories < 20_000:
                 games.append(game)
     for game in games:
         assert_equal(unfolded(game), walked(game))

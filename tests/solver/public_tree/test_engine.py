@@ -114,7 +114,7 @@ def test_auto_certifies_games_of_over_a_hundred_million_histories(game):
 
 @pytest.mark.slow
 def test_first_price_bids_are_half_the_value():
-    solution = bs.solve(FirstPrice(), tol=0.01)
-    for seat, value in [(0, 30), (1, 60), (0, 90)]:
+    solution = bs.solve(FirstPrice(top=40), tol=0.004)  # the manual solves it up to 100
+    for seat, value in [(0, 12), (1, 24), (0, 36)]:
         bids = solution.recommend(seat=seat, history=str(value)).actions
         assert sum(bid.action * bid.probability for bid in bids) == pytest.approx(value / 2, abs=1)

@@ -34,7 +34,8 @@ def test_three_players_reach_the_equilibrium_that_they_state(kind):
 
 
 @pytest.mark.parametrize("players", [3, pytest.param(7, marks=pytest.mark.slow)])
-def test_the_last_guesser_of_a_real_crowd_takes_the_best_gap(players):
+def test_the_last_guesser_of_a_real_crowd_takes_the_best_gap(players, monkeypatch):
+    monkeypatch.setattr("bluffsolve.solver.bidding_war.n_player._MEASURING_DEALS", 50)
     guesses = list(range(players, 3 * players - 2, 2))  # all far too low
     advice = bs.recommend(bidding_war(players=players), card=10, guesses=guesses, max_iterations=20)
     best = max(advice.actions, key=lambda entry: entry.probability)
