@@ -35,10 +35,15 @@ class Case(NamedTuple):
     vetoes: tuple[int, ...]  # by seat
     fitted: int  # deals
     checked: int
+    only_one: bool = False  # of the positions that may follow, since each takes long
 
     @property
     def seeds(self) -> list[int]:
         return [*range(self.fitted), *range(FIRST_CHECKED_SEED, FIRST_CHECKED_SEED + self.checked)]
+
+    def dealt(self, seed: int) -> tuple[Rules, list[Position]]:
+        rules, positions = decision(self.rounds, self.vetoes, seed)
+        return rules, [random.Random(seed).choice(positions)] if self.only_one else positions
 
 
 CASES = [
@@ -48,9 +53,11 @@ CASES = [
     Case(5, (0, 0), 0, 6),
     Case(4, (1, 1), 0, 2),
     Case(2, (1, 1, 1), 8, 8),
-    Case(3, (0, 0, 0), 20, 10),
-    Case(2, (1, 0, 0, 0), 20, 10),
-    Case(2, (1, 0, 0, 0, 0), 20, 10),
+    Case(3, (0, 0, 0), 0, 10),
+    Case(4, (0, 0, 0), 25, 25, only_one=True),
+    Case(2, (1, 1, 1, 0), 0, 10),
+    Case(4, (0, 0, 0, 0), 0, 5, only_one=True),
+    Case(2, (1, 1, 0, 0, 0), 0, 10),
 ]
 
 
@@ -71,7 +78,7 @@ def solved(rules: Rules, positions: list[Position]) -> Floats:
 
 
 def answers() -> dict[tuple[int, tuple[int, ...], int], Floats]:
-    """Return each seat's value in the positions after a `decision`, by that one's arguments."""
+    """Return each seat's value in the positions of a case, by its rounds, vetoes and seed."""
     rows = map(json.loads, FILE.read_text().splitlines() if FILE.exists() else ())
     return {(rounds, tuple(vetoes), seed): np.array(found) for rounds, vetoes, seed, found in rows}
 
@@ -79,9 +86,9 @@ def answers() -> dict[tuple[int, tuple[int, ...], int], Floats]:
 def main() -> None:
     known = answers()
     for case in CASES:
-        for key in ((case.rounds, case.vetoes, seed) for seed in case.seeds):
-            if key not in known:
-                start, values = time.perf_counter(), solved(*decision(*key)).round(4).tolist()
+        for seed in case.seeds:
+            if (key := (case.rounds, case.vetoes, seed)) not in known:
+                start, values = time.perf_counter(), solved(*case.dealt(seed)).round(4).tolist()
                 with FILE.open("a") as file:
                     print(json.dumps([*key, values], separators=(",", ":")), file=file)
                 print(key, f"{time.perf_counter() - start:.1f} s", flush=True)

@@ -26,10 +26,9 @@ from bluffsolve.solver.learning.network import Network, halved
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.statistics import margin_of
 
-LABELS = {2: 450_000, 3: 200_000, 4: 150_000, 5: 130_000}  # by players, as are the next two
-PLAYOUTS = {2: 512, 3: 64, 4: 256, 5: 256}
+LABELS = {2: 450_000, 3: 200_000, 4: 150_000, 5: 130_000}  # by players, as is the next
 EXPLOITER_HANDS = {2: 1000, 3: 100, 4: 60, 5: 40}  # in each seat
-LAST_ROUND_LABELS = 1_000_000
+LAST_ROUND_LABELS, PLAYOUTS = 1_000_000, 512
 OPENINGS, OPENING_PLAYOUTS = 60, 32
 
 
@@ -47,16 +46,16 @@ def played_out(play: GuidedPlay, positions: list[Position], count: int) -> Float
 def misses(network: Network, case: Case, seeds: list[int], count: int) -> Floats:
     """Return by position the playouts' miss and margin, the lookahead's miss, and the seed."""
     answers, found = poker_answers.answers(), []
-    for key in ((case.rounds, case.vetoes, seed) for seed in seeds):
-        rules, positions = poker_answers.decision(*key)
+    for seed in seeds:
+        (rules, positions), exact = case.dealt(seed), answers[case.rounds, case.vetoes, seed]
         play = GuidedPlay(rules, network)
         samples = played_out(play, positions, count)
         guesses = samples.mean(0), np.array([*map(play.look, positions)])
-        played, looked = (np.abs(guess - answers[key]).max(1) for guess in guesses)
+        played, looked = (np.abs(guess - exact).max(1) for guess in guesses)
         margin = margin_of(samples)
         for row, position in enumerate(positions):
             if not play.is_solved(position):
-                found.append((played[row], margin, looked[row], key[2]))
+                found.append((played[row], margin, looked[row], seed))
     return np.array(found)
 
 
@@ -81,8 +80,8 @@ def look_allowance(network: Network, players: int) -> float:
 def steps(players: int, cards: int) -> int:
     """Return how many times the fitted allowance counts at a depth.
 
-    Two players' bias adds up from card to card. More players' comes from the last rounds, where a
-    seat with next to no chance picks the winner, so it counts once.
+    Two players' bias adds up from card to card. More players' comes from the rounds before the exact
+    ones, where a seat with next to no chance picks the winner, so it counts once.
     """
     return max(cards - 1, 1) if players == 2 else 1
 
@@ -90,10 +89,10 @@ def steps(players: int, cards: int) -> int:
 def measured(network: Network, players: int) -> networks.Facts:
     """Fit an allowance that lies above 95% of each case's misses."""
     cases, step = [case for case in CASES if len(case.vetoes) == players], 0.0
-    if players > 3:  # such large misses are rare, and a larger table's few deals may show none
+    if players > 3:  # too few positions of a larger table can be solved to fit one of its own
         step = networks.read(networks.path_of(players - 1), players - 1).facts.allowances[0]
     for case in (case for case in cases if case.fitted):
-        miss = high(misses(network, case, [*range(case.fitted)], PLAYOUTS[players])[:, 0], 0.95)
+        miss = high(misses(network, case, [*range(case.fitted)], PLAYOUTS)[:, 0], 0.95)
         print(f"  {case}, depth {depth(case)}: 95% of the misses are within {miss}", flush=True)
         step = max(step, miss / steps(players, depth(case)))
     play, hands = GuidedPlay(Rules(players=players), network), range(EXPLOITER_HANDS[players])
