@@ -24,7 +24,7 @@ from bluffsolve.solver.dream_poker.features import MAX_ROUNDS
 from bluffsolve.solver.dream_poker.guided import GuidedPlay, luck_for
 from bluffsolve.solver.learning.network import Network, halved
 from bluffsolve.solver.runtime.arrays import Floats
-from bluffsolve.solver.runtime.statistics import margin_of
+from bluffsolve.solver.runtime.statistics import margin_of, margins_of
 
 LABELS = {2: 450_000, 3: 200_000, 4: 150_000, 5: 130_000}  # by players, as is the next
 EXPLOITER_HANDS = {2: 1000, 3: 100, 4: 60, 5: 40}  # in each seat
@@ -52,9 +52,10 @@ def misses(network: Network, case: Case, seeds: list[int], count: int) -> Floats
         samples = played_out(play, positions, count)
         guesses = samples.mean(0), np.array([*map(play.look, positions)])
         played, looked = (np.abs(guess - exact).max(1) for guess in guesses)
-        margin = margin_of(samples)
+        margins = margins_of(samples).max(1)
         for row, position in enumerate(positions):
             if not play.is_solved(position):
+                margin = margins[row] if rules.players > 2 else margins.max()  # as advice states it
                 found.append((played[row], margin, looked[row], seed))
     return np.array(found)
 
@@ -80,8 +81,8 @@ def look_allowance(network: Network, players: int) -> float:
 def steps(players: int, cards: int) -> int:
     """Return how many times the fitted allowance counts at a depth.
 
-    Two players' bias adds up from card to card. More players' comes from the rounds before the exact
-    ones, where a seat with next to no chance picks the winner, so it counts once.
+    Two players' bias adds up from card to card. More players' comes from the last choices that the
+    network makes, where a seat with next to no chance picks the winner. So it counts once.
     """
     return max(cards - 1, 1) if players == 2 else 1
 

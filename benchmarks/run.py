@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 T = TypeVar("T")
+_THREE_PLAIN = {"rounds_left": 3, "vetoes": 0}
 _LAST = {"rounds_left": 1}
 AUCTIONS = ("cabernet", "felix")
 MATCHES = (
@@ -163,6 +164,8 @@ def poker() -> None:
             (f"{n} players, last round, all vetoes", {"players": n}, _LAST, 50, None)
             for n in (3, 4, 5)
         ),
+        ("3 players, 2 rounds left, all vetoes", {"players": 3}, {"rounds_left": 2}, 5, None),
+        ("3 players, 3 rounds left, no vetoes", {"players": 3}, _THREE_PLAIN, 5, None),
     ):
         (*seconds, gap), peak = alone(jobs.exact_seconds, params, situation, deals)
         measured = f"{np.median(seconds):.2g}, {max(seconds):.2g} s, {peak:.0f} MB, gap {gap:.0e}"

@@ -27,6 +27,7 @@ from bluffsolve.solver.runtime.statistics import (
     MIN_SAMPLES,
     gather,
     margin_of,
+    margins_of,
     may_agree_by_chance,
     stacked,
 )
@@ -175,7 +176,10 @@ class Evaluator:
             basis = f"{each * len(samples):,} {_GUIDED}{ending}"
             played = _mean(np.asarray(samples), allowance, basis)
             looks_good = found.error if room else _UNMEASURED_LOOK
-            found = played if played.error <= looks_good else found
+            error = played.error
+            if self._rules.players > 2:  # a decision states the margin of its own EVs alone
+                error = float(margins_of(np.asarray(samples)).max(0).mean()) + (allowance or 0.0)
+            found = played if error <= looks_good else found
         return replace(found, facts=facts)
 
     def _groups_by_work(

@@ -18,7 +18,7 @@ from bluffsolve.games.payoffs import win_share
 from bluffsolve.solver.dream_poker.evaluation import Evaluation
 from bluffsolve.solver.dream_poker.stage import Bids, Worth, nash_conv_of, solve_vetoes
 from bluffsolve.solver.runtime.arrays import Floats
-from bluffsolve.solver.runtime.statistics import loss_margins
+from bluffsolve.solver.runtime.statistics import loss_margins, margin_of, may_agree_by_chance
 
 
 def successors(state: Deciding) -> list[Position]:
@@ -67,30 +67,26 @@ class Stage:
         """Decide for a seat. A veto comes with the bid that follows if nobody vetoes."""
         rules, solved = self.rules, self._equilibrium
         side = rules.sides.index(rules.side_of[seat])
-        bidding = self._decision(
-            past_vetoes(state), seat, score, solved.mixes[side], solved.values[side], solved.worth
-        )._replace(beliefs=self._other_bids(state, side))
-        if (samples := self.evaluation.samples) is not None:
+        samples, by_bid, by_veto = self.evaluation.samples, None, None
+        if samples is not None:
             by_bid = np.array(
                 [self._bids.values(one[:, seat], solved.mixes, side) for one in samples]
             )
-            bidding = bidding._replace(loss_margins=loss_margins(by_bid))
+        found = solved.mixes[side], solved.values[side], solved.worth, by_bid
+        bidding = self._decision(past_vetoes(state), seat, score, *found)
+        bidding = bidding._replace(beliefs=self._other_bids(state, side))
         if not isinstance(state, Asking):
             return bidding
         asked = solve_vetoes(rules, state.position, state.askers, solved.worth, self.worth)
         values = np.array([option[seat] for option in asked.options])
         mix = np.eye(len(values))[asked.choice]
-        vetoing = self._decision(state, seat, score, mix, values, asked.worth)
-        if samples is not None:
-            vetoing = vetoing._replace(
-                loss_margins=self._veto_margins(
-                    state, samples[..., seat], by_bid @ solved.mixes[side]
-                )
-            )
+        if samples is not None and by_bid is not None:
+            by_veto = self._by_veto(state, samples[..., seat], by_bid @ solved.mixes[side])
+        vetoing = self._decision(state, seat, score, mix, values, asked.worth, by_veto)
         return vetoing._replace(follow_up=bidding._replace(verb="If nobody vetoes, bid"))
 
-    def _veto_margins(self, state: Asking, samples: Floats, passing: Floats) -> Floats:
-        """Pair each sample's value of the vetoes with that of passing, as later seats then play."""
+    def _by_veto(self, state: Asking, samples: Floats, passing: Floats) -> Floats:
+        """Return each sample's value of passing, as later seats then play, and of the vetoes."""
         rules, position, bidding = self.rules, state.position, self._equilibrium.worth
 
         def options(seat: int) -> list[Floats]:
@@ -100,7 +96,7 @@ class Stage:
         for place in range(len(state.askers) - 1, 0, -1):
             choice = solve_vetoes(rules, position, state.askers[place:], bidding, self.worth).choice
             passing = options(state.askers[place])[choice]
-        return loss_margins(np.column_stack(options(state.askers[0])))
+        return np.column_stack(options(state.askers[0]))
 
     def _decision(
         self,
@@ -110,9 +106,15 @@ class Stage:
         mix: Floats,
         values: Floats,
         worth: Worth,
+        samples: Floats | None,
     ) -> Decision:
+        """`samples` has each sample's value of each action."""
         rules, team = self.rules, self.rules.side_of[seat]
         accuracy = accuracy_of(rules, self.evaluation, worth)
+        if samples is not None and len(rules.sides) > 2 and not may_agree_by_chance(samples):
+            # The widest margin of any seat in any later position says little about these EVs.
+            margin = min(margin_of(samples), accuracy.sampling_margin or 0.0)
+            accuracy = replace(accuracy, sampling_margin=margin)
         asking = isinstance(state, Asking)
         actions = state.legal_actions() if asking else rules.bids_of(state.position.hands, team)
         hand = win_chance(rules, worth[seat], accuracy.error, len(team))
@@ -126,6 +128,7 @@ class Stage:
             likelihoods=[None] * len(actions),
             beliefs={},
             accuracy=accuracy,
+            loss_margins=None if samples is None else loss_margins(samples),
             win_chance=hand,
             match_odds=in_a_match(hand, score[seat], score[1 - seat])
             if rules.players == 2
