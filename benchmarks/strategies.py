@@ -6,6 +6,7 @@ Every stage is saved in the folder WORK, and is not done again. So a run that is
 it is started again, and two processes with one game each may share the folder.
 """
 
+import json
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -40,14 +41,15 @@ class Work(NamedTuple):
 
 
 # A game's default table is trained from scratch, and its others start from those networks.
-DEFAULT_TABLE = {"cabernet": Work(7000, 200, 500_000), "felix": Work(5800, 200, 500_000)}
+DEFAULT_TABLE = {"cabernet": Work(4500, 200, 500_000), "felix": Work(5800, 200, 500_000)}
 OTHER_TABLE = Work(250, 30, 30_000)
 SLOW_TABLE = {("cabernet", 4): Work(1500, 30, 30_000)}
 SEED, PEER_SEEDS = 0, (1, 2)
-STAGE = 200  # iterations between two saved files
-CURVE, CURVE_GAMES = (400, 1600), 30_000  # the stages that are measured beside the last, and how
+STAGE = 250  # iterations between two saved files
+CURVE, CURVE_GAMES = (500, 1500), 30_000  # the stages that are measured beside the last, and how
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
+POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
 METHOD = AuctionSelfPlay()
 
 
@@ -91,13 +93,14 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
         start = blank_training(simulator, seed)
 
     def save(training: Training) -> None:
-        if training.iterations % STAGE == 0 or training.iterations == iterations:
-            valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
-            replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
+        valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
+        replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
 
-    with watching(None) as watcher:
-        budget = Budget(watcher=watcher, max_iterations=iterations - start.iterations)
-        save(train(simulator, start, budget, save))
+    for end in [*range(start.iterations + STAGE, iterations, STAGE), iterations]:
+        with watching(None) as watcher:
+            budget = Budget(watcher=watcher, max_iterations=end - start.iterations)
+            save(start := train(simulator, start, budget))
+            seconds += budget.seconds
     return bs.load_solution(path(iterations))
 
 
@@ -121,17 +124,19 @@ def gain_after(folder: Path, game: Game, iterations: int) -> Solution:
     )
 
 
-def plot(folder: Path) -> None:
-    """Draw the exploiter's mean gain against the training, at the default tables."""
+def plot(folder: Path, name: str) -> None:
+    """Draw the exploiter's mean gain against the training, with new points for one game."""
+    game, curves = bs.load_game(name), json.loads(POINTS.read_text())
+    points = [gain_after(folder, game, n) for n in (*CURVE, DEFAULT_TABLE[name].iterations)]
+    curves[name] = {
+        "games": [training_of(point).games for point in points],
+        "gains": [round(sum(point.accuracy.gain_found) / game.players, 3) for point in points],
+        "margins": [round(point.accuracy.gain_margin / game.players**0.5, 3) for point in points],
+    }
+    POINTS.write_text(json.dumps(curves) + "\n")
     axes = (figure := Figure(figsize=(6, 3.2), layout="constrained")).subplots()
-    for name, work in DEFAULT_TABLE.items():
-        game = bs.load_game(name)
-        points = [gain_after(folder, game, stage) for stage in (*CURVE, work.iterations)]
-        games = [training_of(point).games for point in points]
-        gains = [sum(point.accuracy.gain_found) / game.players for point in points]
-        margins = [point.accuracy.gain_margin / game.players**0.5 for point in points]
-        print(name, games, gains, margins, flush=True)
-        axes.errorbar(games, gains, margins, marker="o", label=name.title())
+    for label, curve in curves.items():
+        axes.errorbar(*curve.values(), marker="o", label=label.title())
     axes.set(xscale="log", xlabel="games of training", ylabel="mean gain of a seat", ylim=0)
     axes.set_title(f"Against an exploiter that is trained on {CURVE_GAMES:,} games")
     axes.legend()
@@ -144,5 +149,4 @@ if __name__ == "__main__":
         for seats in range(2, 6):
             table = bs.load_game(game_name, players=seats)
             print(game_name, seats, ship(work_folder, table).accuracy, flush=True)
-    if not sys.argv[2:]:
-        plot(work_folder)
+        plot(work_folder, game_name)

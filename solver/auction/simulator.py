@@ -29,6 +29,7 @@ class AuctionSimulator(Simulator):
         rules, self._wide = game.rules, wide
         self.game, self.players, self.spec = game, game.players, at.encode_rules(rules)
         self.start = np.pad(at.encode_table(game.notation.table_at(0, {})[0]), (0, memory.SIZE))
+        self.has_secrets = not self.spec[at.IS_FELIX]  # Felix shows each offer within its round
         self.raises = max(game.max_money, USUAL_RAISES) if wide else USUAL_RAISES
         slots = rules.length * rules.sources if wide and self.spec[at.OPENING] else 0
         self.options = int(first_raise(self.spec)) + self.raises + slots
@@ -79,6 +80,9 @@ class AuctionSimulator(Simulator):
 
     def payoffs(self, states: Ints) -> Floats:
         return _payoffs(self.spec, states)
+
+    def is_secret(self, states: Ints) -> Flags:
+        return np.asarray((states[:, at.BIDDING] == 0) & self.has_secrets)
 
     def is_past(self, round_: int, states: Ints) -> Flags:
         return np.asarray(states[:, at.ROUND] > round_)

@@ -13,7 +13,7 @@ import numpy as np
 from bluffsolve.games.protocol import TERMINAL
 from bluffsolve.solver.learning.network import Network, forward, mix_of
 from bluffsolve.solver.learning.simulator import Actor, Simulator, States, Turns, draw_options
-from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles
+from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints, Singles
 
 # An option is looked at with a chance of _LOOK times its probability, plus its part of _RARE_LOOKS.
 _LOOK, _RARE_LOOKS = 12.0, 1.5
@@ -26,6 +26,7 @@ class Batch(NamedTuple):
 
     features: Singles
     prior: Singles
+    is_secret: Flags  # whether the rivals may never learn of the move
     values: Singles  # by option: what it is worth to the seat that acts
     looks: Singles  # by option: 1 over the chance that it was looked at, or 0 if it was not
     weights: Singles  # how likely the other seats' policy was to lead here, against their play
@@ -132,7 +133,8 @@ class Play:
         expected /= np.add.reduceat(shares, firsts)
         taken, chance = options == played[rows], behaviour[each, played]
         weights, returns = np.empty(len(games), np.float32), np.empty_like(expected)
-        batch = Batch(turns.features, turns.prior, values, looks, weights, revealed[taken], returns)
+        seen = turns.features, turns.prior, self.simulator.is_secret(turns.states)
+        batch = Batch(*seen, values, looks, weights, revealed[taken], returns)
         traces = np.minimum(mix[each, played] / chance, 1.0)
         return _Step(games, movers, played, chance, traces, expected, worth[taken], batch)
 

@@ -19,6 +19,7 @@ class Rates(NamedTuple):
     critic: float  # its learning rate
     policy: float
     heat: float  # the pull towards the prior
+    secret_heat: float  # the same, for a move that the rivals may never learn of
     magnet: float  # the pull towards the running mean
     slack: float  # below this probability, that pull lets go
     revival: float  # is added to an option's probability in its step, so a dead one can come back

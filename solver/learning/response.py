@@ -52,7 +52,8 @@ class Exploiter:
         rates = Rates(
             critic=rate,
             policy=rate,
-            heat=0.03 * pull * left**2,
+            heat=(heat := 0.03 * pull * left**2),
+            secret_heat=heat,
             magnet=0.05 * pull,
             slack=0.15,
             revival=0.2,
@@ -108,7 +109,7 @@ def _repeated(lesson: Lesson, min_steps: int) -> Batch | None:
     batch = lesson.play()
     if not batch or (times := round(min_steps * lesson.size / len(batch.weights))) < 2:
         return batch
-    return Batch(*(np.concatenate([column] * min(times, _MAX_EPOCHS)) for column in batch))
+    return Batch._make(np.concatenate([column] * min(times, _MAX_EPOCHS)) for column in batch)
 
 
 def largest_gain(

@@ -39,6 +39,9 @@ class SelfPlay:
         self._simulator, self._done = simulator, start
         self._learner = Learner(start.policy, start.critic)
         self._games = max(_MIN_GAMES, round(_MIN_DECISIONS / start.length))
+        # Where rivals never see a move, self-play settles on a habit that they come to trust. To
+        # break it pays only over several moves, so those moves are kept hot instead.
+        self._keeps_secrets_hot = simulator.has_secrets and not start.is_short
 
     @property
     def training(self) -> Training:
@@ -63,7 +66,7 @@ class SelfPlay:
             done = self._done
             rng = np.random.default_rng([done.seed, 1, done.iterations])
             age = 1 + (done.head_start + done.decisions) / _AGE_UNIT
-            if age < _MATURE or count % 2 == 0:
+            if age < _MATURE or count % 2 == 0 or self._keeps_secrets_hot:
                 chosen = exploiters[rng.integers(len(exploiters))] if exploiters else None
                 yield self._lesson(age, actor_of(chosen.learner.policy) if chosen else None, rng)
                 continue
@@ -92,7 +95,8 @@ class SelfPlay:
         rates = Rates(
             critic=rate,
             policy=1.2 * rate,
-            heat=0.04 * age**-cooling,
+            heat=(heat := 0.04 * age**-cooling),
+            secret_heat=0.3 * age**-0.35 if self._keeps_secrets_hot else heat,
             magnet=(0.9 + stake) * math.sqrt(stake) * age**-loosening,
             slack=stake**2,
             revival=0.05 + stake**2,

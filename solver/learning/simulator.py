@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bluffsolve.games.protocol import Game, State
 from bluffsolve.solver.learning.network import Network, mix_of
-from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles
+from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints, Singles
 
 States = NDArray[Any]  # the first axis runs over games
 RARE = 0.02
@@ -42,6 +42,7 @@ class Simulator(ABC):
     inputs: int  # of the policy
     critic_inputs: int
     options: int
+    has_secrets = False  # whether `is_secret` marks any state
 
     @abstractmethod
     def deal(self, games: int, rng: np.random.Generator) -> States:
@@ -80,6 +81,10 @@ class Simulator(ABC):
     def hints(self, states: States) -> Floats:
         """Return payoffs of the same size that are easier to learn from, such as a lead."""
         return self.payoffs(states)
+
+    def is_secret(self, states: States) -> Flags:
+        """Mark the states whose move may stay hidden from the rivals to the end of the game."""
+        return np.zeros(len(states), np.bool_)
 
     def widened(self) -> "Simulator":
         """Return this simulator with further options, so that every legal action has one."""

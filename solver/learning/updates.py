@@ -10,6 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from llvmlite.binding import get_host_cpu_features
 
 from bluffsolve.solver.learning.episodes import Batch
 from bluffsolve.solver.learning.lessons import Rates
@@ -17,6 +18,9 @@ from bluffsolve.solver.learning.network import Network, as_numpy
 
 # Muon (Jordan et al., 2024) evens out each layer's step. Here it learns more from a game than Adam.
 _OPTIMISER = optax.contrib.muon(1.0, ns_steps=3, beta=0.9, weight_decay=0.03, consistent_rms=0.2)
+# A processor that has no bfloat16 takes half as long again to imitate it.
+_HAS_BFLOAT16 = jax.default_backend() != "cpu" or get_host_cpu_features().get("avx512bf16")
+_FACTORS = jnp.bfloat16 if _HAS_BFLOAT16 else jnp.float32
 
 
 class Learner:
@@ -32,7 +36,7 @@ class Learner:
         count = len(batch.weights)
         order = np.resize(rng.permutation(count), (max(round(count / size), 1), size))
         for rows in order:
-            self._state = _step(self._state, Batch(*(column[rows] for column in batch)), rates)
+            self._state = _step(self._state, Batch._make(part[rows] for part in batch), rates)
         jax.block_until_ready(self._state)
 
     def publish(self) -> None:
@@ -45,7 +49,7 @@ class Learner:
 def jax_forward(network: Any, features: Any) -> Any:
     """Return the outputs of `network.forward`, in a form that JAX can differentiate."""
     for weights, biases in network[:-1]:
-        factors = features.astype(jnp.bfloat16), weights.astype(jnp.bfloat16)
+        factors = features.astype(_FACTORS), weights.astype(_FACTORS)
         features = jax.nn.relu(jnp.dot(*factors, preferred_element_type=jnp.float32) + biases)
     # XLA would fuse the last product with the softmax, and take several times as long.
     return jax.lax.optimization_barrier(features @ network[-1][0]) + network[-1][1]
@@ -57,7 +61,8 @@ def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
     log_mix = jax.nn.log_softmax(logits + log_prior)
     mean_mix = jax.nn.softmax(jax_forward(mean, batch.features) + log_prior)
     drift = jnp.log((jnp.exp(log_mix) + rates.slack) / (mean_mix + rates.slack))
-    pulls = rates.heat * logits + rates.magnet * drift
+    heat = jnp.where(batch.is_secret[:, None], rates.secret_heat, rates.heat)
+    pulls = heat * logits + rates.magnet * drift
     shares, gains = jnp.exp(log_mix) * batch.looks, batch.values - pulls
     gains -= (shares * gains).sum(1, keepdims=True) / (shares.sum(1, keepdims=True) + 1e-9)
     revived = (batch.looks > 0) & ((log_mix > jnp.log(rates.floor)) | (gains > 0))

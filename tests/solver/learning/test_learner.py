@@ -113,3 +113,13 @@ def test_the_layer_that_skips_zeros_is_a_plain_product(inputs):
     weights, biases = (rng.normal(size=s).astype(np.float32) for s in ((inputs, WIDTH), WIDTH))
     expected = np.maximum(rows @ weights + biases, 0)
     assert np.allclose(hidden_layer(rows, weights, biases), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["cabernet", "felix"])
+def test_only_offers_that_may_never_be_shown_are_secret(name):
+    simulator, rng = AuctionSimulator(game := bs.load_game(name)), random.Random(0)
+    players = [lambda state, rng: rng.choice(state.legal_actions()[:2])] * game.players
+    states = [s for s, *_ in play_game(game, players, rng, rng) if s.current_player() >= 0]
+    expected = [name == "cabernet" and not state.table.offered for state in states]
+    assert simulator.is_secret(simulator.encode(states)[0]).tolist() == expected
+    assert any(expected) == simulator.has_secrets

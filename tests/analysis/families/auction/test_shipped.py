@@ -29,6 +29,14 @@ def test_each_is_stamped_with_what_it_does(name, players):
     assert visit(simulator, partial(bid_plainly, simulator.spec, 0.8), actor, 150, rng).mean() < 0
 
 
+def test_cabernets_first_offer_can_be_any_bottle_of_a_rich_back():
+    """A strategy that never opens with its 10 is trusted not to, and loses to one who does."""
+    solution = bs.solve(bs.load_game("cabernet"))
+    for seat in range(3):
+        advice = solution.recommend(removed=1, seat=seat, max_iterations=1)
+        assert min(e.probability for e in advice.actions if "(0-10)" in str(e.action)) > 0.02
+
+
 def test_they_are_small():
     assert sum(path.stat().st_size for path in shipped.FOLDER.iterdir()) < 10e6
 
