@@ -36,6 +36,8 @@ from bluffsolve.solver.runtime.workers import THREADS, Workers
 GROUPS = (2, 3, 4, 5, 7, 9, 11, 14, 21)
 # What a run with no limit may be asked to reach.
 MIN_SAMPLING_MARGIN, _PROMISED_GROUPS = 0.005, 7
+# With three sides or more and so many samples, a decision states the margin of its own EVs alone.
+SAMPLES_FOR_OWN_MARGIN = 8
 _EXACT_SHARE = 0.8  # of the time; an estimate takes over from an induction that has not ended
 _SAMPLES_WANTED, _DEALS_WANTED = 4, 100
 _PLAYOUTS = 32  # in one sample
@@ -177,7 +179,7 @@ class Evaluator:
             played = _mean(np.asarray(samples), allowance, basis)
             looks_good = found.error if room else _UNMEASURED_LOOK
             error = played.error
-            if self._rules.players > 2:  # a decision states the margin of its own EVs alone
+            if self._rules.players > 2 and len(samples) >= SAMPLES_FOR_OWN_MARGIN:
                 error = float(margins_of(np.asarray(samples)).max(0).mean()) + (allowance or 0.0)
             found = played if error <= looks_good else found
         return replace(found, facts=facts)

@@ -15,7 +15,7 @@ from bluffsolve.games.dream_poker.position import Position
 from bluffsolve.games.dream_poker.rules import Rules
 from bluffsolve.games.dream_poker.state import Asking, Deciding
 from bluffsolve.games.payoffs import win_share
-from bluffsolve.solver.dream_poker.evaluation import Evaluation
+from bluffsolve.solver.dream_poker.evaluation import SAMPLES_FOR_OWN_MARGIN, Evaluation
 from bluffsolve.solver.dream_poker.stage import Bids, Worth, nash_conv_of, solve_vetoes
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.statistics import loss_margins, margin_of, may_agree_by_chance
@@ -47,6 +47,10 @@ def win_chance(rules: Rules, value: float, error: float, seats: int = 1) -> Chan
 
 def in_a_match(hand: Chance, won: int, lost: int) -> Chance:
     return Chance(*(match_odds(share, won, lost) for share in hand))
+
+
+def _are_enough(samples: Floats) -> bool:
+    return len(samples) >= SAMPLES_FOR_OWN_MARGIN and not may_agree_by_chance(samples)
 
 
 class Stage:
@@ -111,7 +115,7 @@ class Stage:
         """`samples` has each sample's value of each action."""
         rules, team = self.rules, self.rules.side_of[seat]
         accuracy = accuracy_of(rules, self.evaluation, worth)
-        if samples is not None and len(rules.sides) > 2 and not may_agree_by_chance(samples):
+        if samples is not None and len(rules.sides) > 2 and _are_enough(samples):
             # The widest margin of any seat in any later position says little about these EVs.
             margin = min(margin_of(samples), accuracy.sampling_margin or 0.0)
             accuracy = replace(accuracy, sampling_margin=margin)

@@ -7,7 +7,7 @@ import pytest
 from support.toys import poker
 
 import bluffsolve as bs
-from bluffsolve.analysis.families.dream_poker.stage import successors
+from bluffsolve.analysis.families.dream_poker.stage import Stage, successors
 from bluffsolve.games.dream_poker.cards import NAMES, cards_in
 from bluffsolve.games.dream_poker.state import dealt
 from bluffsolve.solver.dream_poker import networks
@@ -120,3 +120,15 @@ def test_only_the_game_that_was_measured_states_a_gain_and_a_file_keeps_it(tmp_p
     other = bs.solve(poker(players=3, chart="balanced"), max_iterations=2)
     assert other.accuracy.gain_found is None
     assert other.accuracy.bias_allowance > 0
+
+
+def test_a_decision_of_three_seats_states_the_margin_of_its_own_evs():
+    rules, start, trained = start_of(2, players=3, rounds=3, vetoes=0)
+    state = dealt(rules, start.hands).child(NAMES[cards_in(start.deck)[-1]])
+    with working(Budget(), "") as workers:
+        evaluator, positions = Evaluator(rules, workers, 0), successors(state)
+        guess = evaluator.by_network(trained, positions, Budget(max_iterations=8))
+        truth = evaluator.exact(positions, Budget())
+    found, exact = (Stage(state, one).decide(state, 0) for one in (guess, truth))
+    assert 0 < found.accuracy.sampling_margin < guess.sampling_margin
+    assert abs(found.values.max() - exact.values.max()) < found.accuracy.error
