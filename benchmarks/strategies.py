@@ -45,8 +45,8 @@ DEFAULT_TABLE = {"cabernet": Work(4500, 200, 500_000), "felix": Work(5800, 200, 
 OTHER_TABLE = Work(250, 30, 30_000)
 SLOW_TABLE = {("cabernet", 4): Work(1500, 30, 30_000)}
 SEED, PEER_SEEDS = 0, (1, 2)
-STAGE = 250  # iterations between two saved files
-CURVE, CURVE_GAMES = (500, 1500), 30_000  # the stages that are measured beside the last, and how
+STAGE = 200  # iterations between two saved files
+CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the stages that are measured beside the last, and how
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
@@ -93,14 +93,13 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
         start = blank_training(simulator, seed)
 
     def save(training: Training) -> None:
-        valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
-        replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
+        if training.iterations % STAGE == 0 or training.iterations == iterations:
+            valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
+            replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
 
-    for end in [*range(start.iterations + STAGE, iterations, STAGE), iterations]:
-        with watching(None) as watcher:
-            budget = Budget(watcher=watcher, max_iterations=end - start.iterations)
-            save(start := train(simulator, start, budget))
-            seconds += budget.seconds
+    with watching(None) as watcher:
+        budget = Budget(watcher=watcher, max_iterations=iterations - start.iterations)
+        save(train(simulator, start, budget, save))
     return bs.load_solution(path(iterations))
 
 
