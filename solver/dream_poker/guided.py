@@ -101,12 +101,12 @@ class GuidedPlay:
             for outcome in self.lookahead.vetoes_of(seat):
                 after = self.lookahead.follow(position, card, outcome)
                 if self.is_solved(after):
-                    if (vetoed := self._solved(after))[seat] > payoffs[seat] + TIE:
-                        payoffs, replaced = vetoed, None
-                    continue
-                vetoed = self._payoffs(look.after[outcome, :, card].astype(np.float64))
-                if vetoed[seat] > payoffs[seat] + WORTH_A_VETO:
-                    payoffs, replaced = vetoed, after
+                    vetoed, least_gain, later = self._solved(after), TIE, None
+                else:
+                    shares = look.after[outcome, :, card].astype(np.float64)
+                    vetoed, least_gain, later = self._payoffs(shares), WORTH_A_VETO, after
+                if vetoed[seat] > payoffs[seat] + least_gain:
+                    payoffs, replaced = vetoed, later
         return payoffs, replaced
 
     def _solved(self, position: Position) -> Floats:

@@ -18,7 +18,7 @@ import numpy as np
 
 from bluffsolve.solver.extensive.intrinsics import LANES, do_not_unroll
 from bluffsolve.solver.extensive.sequence_form import SequenceForm
-from bluffsolve.solver.extensive.subtrees import PARTS, cut_into_parts
+from bluffsolve.solver.extensive.subtrees import PARTS, cut_into_parts, unite
 from bluffsolve.solver.extensive.symmetry import GOLDEN, Hashes
 from bluffsolve.solver.extensive.threads import Threads
 from bluffsolve.solver.runtime.arrays import Flags, Indices, Ints
@@ -116,11 +116,7 @@ def _join_groups(
         first, last = stand_ins[leaves[leaf, player]], seen[word & mask]
         seen[word & mask] = word & ~lower | first
         second = np.uint32(last) if last and last ^ word <= lower else first
-        while groups[first] != groups[second]:
-            if groups[first] < groups[second]:
-                first, second = second, first
-            higher = groups[first]
-            groups[first], first = groups[second], higher
+        unite(groups, first, second)
     for sequence in range(low, high):
         groups[sequence] = groups[groups[sequence]]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bluffsolve.solver.extensive.intrinsics import do_not_unroll
 from bluffsolve.solver.runtime.arrays import Flags, Indices, Ints
-from bluffsolve.solver.runtime.kernels import bare_kernel
+from bluffsolve.solver.runtime.kernels import bare_kernel, inner_kernel
 
 PARTS = 8  # beside the trunk. It is fixed, so that no sum depends on the number of threads.
 _MIN_SUBTREES = 64  # of a player
@@ -51,6 +51,16 @@ def cut_into_parts(
     return np.where(roots >= 0, parts[roots], 0), is_root
 
 
+@inner_kernel
+def unite(lower: Indices | Ints, first: int, second: int) -> None:
+    """Join two sets of a union-find, in which each member points to a lower one or to itself."""
+    while lower[first] != lower[second]:
+        if lower[first] < lower[second]:
+            first, second = second, first
+        higher = lower[first]
+        lower[first], first = lower[second], higher
+
+
 @bare_kernel
 def _join(roots: Ints, joined: Ints) -> None:
     """Give the subtrees that share a leaf the lowest of their numbers, by union-find.
@@ -62,11 +72,8 @@ def _join(roots: Ints, joined: Ints) -> None:
     for leaf in range(len(roots)):
         for player in range(1, roots.shape[1]):
             first, second = roots[leaf, player - 1], roots[leaf, player]
-            while min(first, second) >= 0 and joined[first] != joined[second]:
-                if joined[first] < joined[second]:
-                    first, second = second, first
-                higher = joined[first]
-                joined[first], first = joined[second], higher
+            if min(first, second) >= 0:
+                unite(joined, first, second)
     for infoset in range(len(joined)):
         joined[infoset] = joined[joined[infoset]]
 

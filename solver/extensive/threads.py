@@ -11,7 +11,7 @@ R = TypeVar("R")
 class Threads:
     """The caller's thread and some more. They last, since a new one is slow to get a core."""
 
-    def __init__(self, count: int = 1) -> None:
+    def __init__(self, count: int) -> None:
         self.count = count
 
     def map(self, job: Callable[[int], R], jobs: int) -> list[R]:
