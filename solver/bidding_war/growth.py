@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from bluffsolve.solver.bidding_war.bid_tree import BidTree, complete_tree, full_tree
 from bluffsolve.solver.bidding_war.plan import WarPlan, security_level
-from bluffsolve.solver.bidding_war.vector_cfr import VectorCfr
+from bluffsolve.solver.bidding_war.tree_edits import grow, prune
+from bluffsolve.solver.bidding_war.vector_cfr import Learning, VectorCfr
 from bluffsolve.solver.bidding_war.war import War
-from bluffsolve.solver.runtime.arrays import Singles
+from bluffsolve.solver.runtime.arrays import Ints
+from bluffsolve.solver.runtime.simd import SHORT
 
 # A bid this likely to be true is about as good for the opener as handing the opening over, and
 # lower ones only enlarge the tree. Found on the real deck; a plan that stalls goes lower.
@@ -23,13 +25,13 @@ OPENING_TRUTH = 0.61
 CLOSING_TRUTH = 0.1
 FIRST_BIDS = 10
 MAX_NODES = 300_000
-LAST_LEVEL = 24
-ROUNDS, ROUND_ITERATIONS, NEW_SHARE = 3, 50, 0.25
+THOROUGH, LAST_LEVEL = 2, 24  # the first level is a quick one, and this one starts again
+SEED_ROUNDS, ROUNDS, ROUND_ITERATIONS, NEW_SHARE = 12, 6, 35, 0.25
+_SEED_ITERATIONS = 60
 _GROWTH, _FEW_BIDS_NODES = 1.35, 40_000
-TREMBLE = 0.001
+TREMBLE = 0.0005
+_COARSE_GAP = 0.004  # below this, trees grow for single hands and not for groups of them
 _FINE_GAP = 0.002  # below this, weights of 16 bits are too coarse
-_RARE_VISITS = 0.001  # the rival counts as coming this often even where it never does
-_NEVER = 1e-9
 _STEPS = np.iinfo(np.uint16).max
 
 
@@ -39,15 +41,17 @@ def nodes_at(war: War, level: int, owner: int) -> int:
     With few bids, low ones matter too, and each run of them needs its own answer from the start.
     """
     minimum = _FEW_BIDS_NODES if _few_bids(war) else 0
-    return min(max(int((2500, 4000)[owner] * _GROWTH**level), minimum), MAX_NODES)
+    return min(max(int((2450, 4950)[owner] * _GROWTH**level), minimum), MAX_NODES)
 
 
 def iterations_at(level: int) -> int:
-    return int(120 * 1.22**level)
+    return min(80 * level, int(130 * 1.22 ** (level - 1)))
 
 
 def cost_of(level: int) -> float:
-    return _GROWTH**level * (ROUNDS * ROUND_ITERATIONS * 2 + iterations_at(level))
+    """Return the cost of the level after this one. Growing on groups takes a quarter as long."""
+    rounds = SEED_ROUNDS if level + 1 == THOROUGH else ROUNDS
+    return _GROWTH**level * (rounds * ROUND_ITERATIONS / 4 + iterations_at(level + 1))
 
 
 def lowest_bid(war: War, widened: int) -> int:
@@ -63,11 +67,25 @@ def _few_bids(war: War) -> bool:
     return war.max_bids <= 5 and war.bids ** (war.max_bids - 1) <= 8 * MAX_NODES
 
 
+def groups_of(war: War) -> Ints | None:
+    """Group the hands by their sums, and join rare neighbours, until they fit a short vector.
+
+    A tree that suits such groups suits the hands too, and grows four times as fast.
+    """
+    if len(war.sums) <= SHORT or war.is_mirrored:
+        return None
+    groups = np.unique(war.sums, return_inverse=True)[1]
+    while len(chances := np.bincount(groups, war.prior)) > SHORT:
+        harm = chances[1:] * chances[:-1] / (chances[1:] + chances[:-1]).clip(1e-30)
+        groups -= groups > harm.argmin()
+    return groups
+
+
 def first_plan(war: War, owner: int, stopped: Callable[[], bool]) -> WarPlan:
-    cfr, tree = VectorCfr(war, owner, TREMBLE), _seed(war, owner, 0)
-    strategy = cfr.solve(tree, None, 60, stopped)
-    tree, strategy = prune(cfr, owner, tree, strategy, nodes_at(war, 0, owner))
-    return _certified(war, owner, tree, _packed(cfr, cfr.solve(tree, strategy, 60, stopped), False))
+    cfr = VectorCfr(war, owner, TREMBLE, groups_of(war))
+    found = prune(cfr, _seeded(cfr, 0, stopped), nodes_at(war, 0, owner))
+    found = cfr.solve(found, _SEED_ITERATIONS, stopped)
+    return _certified(war, owner, found.tree, _packed(cfr.weights(found), False))
 
 
 def borrowed(plan: WarPlan, war: War, owner: int) -> WarPlan:
@@ -82,6 +100,7 @@ def improve(
     *,
     max_nodes: int,
     gap: float,
+    opener: WarPlan,
     rng: np.random.Generator,
     stopped: Callable[[], bool],
 ) -> WarPlan:
@@ -89,30 +108,58 @@ def improve(
 
     Args:
         gap: the war's present gap. Trembles and rounding are kept well below it.
+        opener: that side's plan, whose low bids the responder may have to take up.
     """
-    level, widened = plan.level + 1, plan.widened
-    cfr = VectorCfr(war, owner, min(TREMBLE, 3 * gap**2))
-    nodes, tree, rounds = min(nodes_at(war, level, owner), max_nodes), plan.tree, ROUNDS
-    strategy = cfr.strategy(tree, plan.weights)
-    ceiling = cfr.best_values(tree, owner, cfr.reach(tree, strategy, 1 - owner))[0].sum()
-    stalled = len(tree) < nodes / 4 or (level > 4 and ceiling - plan.security_level < gap / 12)
-    if stalled and lowest_bid(war, widened) > 0:
-        # Neither more nodes nor more iterations would help: its choice of bids is what limits it.
-        widened, rounds = widened + 1, 3 * ROUNDS
-        tree = _seed(war, owner, widened)
-        strategy = cfr.solve(tree, None, iterations_at(level), stopped)
-    for _ in range(rounds):
-        if stopped():
-            return plan
-        wanted = int(max(nodes * NEW_SHARE, (nodes - len(tree)) * 0.8))
-        wanted = min(wanted, len(tree) // 2 + 1000)
-        tree, strategy = grow(cfr, owner, tree, strategy, wanted, lowest_bid(war, widened), rng)
-        strategy = cfr.solve(tree, strategy, ROUND_ITERATIONS, stopped)
-        tree, strategy = prune(cfr, owner, tree, strategy, nodes)
-    strategy = cfr.solve(tree, strategy, iterations_at(level), stopped)
-    better = _certified(war, owner, tree, _packed(cfr, strategy, gap < _FINE_GAP))
+    level, tremble = plan.level + 1, min(TREMBLE, 3 * gap**2)
+    cfr, nodes = VectorCfr(war, owner, tremble), min(nodes_at(war, level, owner), max_nodes)
+    groups = groups_of(war) if gap > _COARSE_GAP else None
+    coarse = cfr if groups is None else VectorCfr(war, owner, tremble, groups)
+    chance = rng if level > THOROUGH else None
+
+    def grown(found: Learning, widened: int, rounds: int) -> Learning:
+        for _ in range(rounds):
+            if stopped():
+                break
+            size = len(found.tree)
+            wanted = min(int(max(nodes * NEW_SHARE, (nodes - size) * 0.8)), size // 2 + 1000)
+            found = grow(coarse, found, wanted, lowest_bid(war, widened), chance)
+            found = prune(coarse, coarse.solve(found, ROUND_ITERATIONS, stopped), nodes)
+        return found
+
+    choices = _fresh_starts(cfr, plan, opener, nodes, gap)
+    rounds = ROUNDS if level < THOROUGH else SEED_ROUNDS + level - THOROUGH
+    tried = {n: grown(_seeded(coarse, n, stopped), n, rounds) for n in choices}
+    tried = tried or {
+        plan.widened: grown(coarse.start(plan.tree, plan.weights), plan.widened, ROUNDS)
+    }
+    if stopped():
+        return plan
+    widened = max(tried, key=lambda n: -coarse.best_value(tried[n], 1 - owner))
+    found = cfr.solve(cfr.refined(coarse, tried[widened]), iterations_at(level), stopped)
+    better = _certified(war, owner, found.tree, _packed(cfr.weights(found), gap < _FINE_GAP))
     best = better if better.security_level > plan.security_level else plan
     return replace(best, level=level, widened=widened)
+
+
+def _fresh_starts(
+    cfr: VectorCfr, plan: WarPlan, opener: WarPlan, nodes: int, gap: float
+) -> list[int]:
+    """List the choices of bids, as values of `widened`, from which a plan should grow anew."""
+    may_widen = lowest_bid(cfr.war, plan.widened) > 0
+    if plan.level < THOROUGH:  # the opener's tree is the smaller, so it has time for a second try
+        return [0, 1] if plan.level and cfr.owner == 0 and may_widen else [0]
+    if not may_widen:
+        return []
+    if plan.level == THOROUGH and opener.widened > plan.widened:
+        return [opener.widened]
+    # If neither more nodes nor more iterations would help, its choice of bids is what limits it.
+    ceiling = cfr.best_value(cfr.start(plan.tree, plan.weights), cfr.owner)
+    is_settled = plan.level > THOROUGH + 1 and ceiling - plan.security_level < gap / 12
+    return [plan.widened + 1] if is_settled or len(plan.tree) < nodes / 4 else []
+
+
+def _seeded(cfr: VectorCfr, widened: int, stopped: Callable[[], bool]) -> Learning:
+    return cfr.solve(cfr.start(_seed(cfr.war, cfr.owner, widened)), _SEED_ITERATIONS, stopped)
 
 
 def _certified(war: War, owner: int, tree: BidTree, weights: NDArray[Any]) -> WarPlan:
@@ -121,9 +168,8 @@ def _certified(war: War, owner: int, tree: BidTree, weights: NDArray[Any]) -> Wa
     )
 
 
-def _packed(cfr: VectorCfr, strategy: Singles, precise: bool) -> NDArray[Any]:
-    weights = strategy[:, : cfr.hands]
-    return weights.copy() if precise else np.rint(weights * _STEPS).astype(np.uint16)
+def _packed(weights: NDArray[Any], precise: bool) -> NDArray[Any]:
+    return weights if precise else np.rint(weights * _STEPS).astype(np.uint16)
 
 
 def _seed(war: War, owner: int, widened: int) -> BidTree:
@@ -141,80 +187,3 @@ def _seed(war: War, owner: int, widened: int) -> BidTree:
         if tree := full_tree(war, owner, sorted(allowed), MAX_NODES):
             return tree
         count -= 1
-
-
-def prune(
-    cfr: VectorCfr, owner: int, tree: BidTree, strategy: Singles, nodes: int
-) -> tuple[BidTree, Singles]:
-    """Keep the owner's raises that are played most often, in about `nodes` nodes.
-
-    The rest of a war keeps all its first raises, so that each has an EV.
-    """
-    own, rival = (cfr.reach(tree, strategy, side) @ cfr.prior for side in (owner, 1 - owner))
-    bidding = ~tree.is_call & (tree.depths > 0)
-    raises = bidding & (tree.bidders == owner)
-    use = np.where(raises, own * (rival + _RARE_VISITS), np.inf)
-    if tree.bids[0] >= 0:
-        use[tree.depths == 1] = np.inf
-    for level in tree.levels[1:]:
-        use[level] = np.minimum(use[level], use[tree.parents[level]])
-    minimum = np.partition(use, -nodes)[-nodes] if nodes < len(tree) else 0.0
-    keep = use >= min(max(minimum, _NEVER), use[raises].max(initial=0.0))
-
-    # Neighbouring runs that the owner always calls become one.
-    called = keep & bidding & ~raises
-    called[tree.parents[keep & raises]] = False
-    joins = called & np.roll(called, 1) & (tree.parents == np.roll(tree.parents, 1))
-    heads = np.maximum.accumulate(np.where(joins, 0, np.arange(len(tree))))
-    np.add.at(strategy, heads[joins], strategy[joins])
-    nothing = np.zeros(0, dtype=np.int64)
-    pruned, origins = tree.edited(keep & ~joins, nothing, nothing)
-    return pruned, cfr.normalise(pruned, strategy[origins])
-
-
-def grow(
-    cfr: VectorCfr,
-    owner: int,
-    tree: BidTree,
-    strategy: Singles,
-    nodes: int,
-    lowest: int,
-    rng: np.random.Generator,
-) -> tuple[BidTree, Singles]:
-    """Add about `nodes` nodes, for the raises that would gain most if they were called."""
-    war = cfr.war
-    own, rival = (cfr.reach(tree, strategy, side) for side in (owner, 1 - owner))
-    values, tops, leaves = cfr.best_values(tree, owner, rival), tree.tops(war), tree.is_leaf
-    deciding = (tree.depths % 2 == owner) & ~tree.is_call & (tree.depths < war.max_bids)
-    places = np.flatnonzero(deciding & ((own @ cfr.prior) * (rival @ cfr.prior) > _NEVER))
-
-    barred = np.where(leaves, tree.bids, tops)[places, None]  # a run that is called can be split
-    bids = np.arange(war.bids)
-    missing = (bids > barred) & (bids >= lowest)
-    missing = np.where(tree.depths[places, None] + 1 == war.max_bids, bids == barred + 1, missing)
-    present = np.flatnonzero(np.isin(tree.parents, places))
-    present = present[present > 0]
-    missing[np.searchsorted(places, tree.parents[present]), tree.bids[present]] = False
-    gains = np.zeros(missing.shape)
-    for bid in np.flatnonzero(missing.any(axis=0)):
-        at = places[missing[:, bid]]
-        gained = np.maximum(rival[at] @ cfr.calls[bid] - values[at], 0)
-        gains[missing[:, bid], bid] = np.einsum("nh,nh->n", gained, own[at])
-    # Chance lets a raise that was tried in vain give way; halving spreads the tries over nodes.
-    gains *= rng.exponential(size=gains.shape) * 0.5 ** np.cumsum(gains > 0, axis=1)
-    hopeful = np.flatnonzero(gains)
-    chosen = hopeful[np.argsort(-gains.flat[hopeful])[: nodes // 4]]
-    at, raised = places[chosen // war.bids], chosen % war.bids
-
-    # The rival may answer a new raise with any higher bid, which the owner calls for now.
-    answered = np.flatnonzero((raised + 1 < war.bids) & (tree.depths[at] + 1 < war.max_bids))
-    split = np.unique(at[leaves[at] & (tops[at] > tree.bids[at])])
-    grown, origins = tree.edited(
-        np.ones(len(tree), dtype=bool),
-        np.concatenate([at, tree.parents[split], len(tree) + answered]),
-        np.concatenate([raised, tree.bids[split] + 1, raised[answered] + 1]),
-    )
-    weights = strategy[np.minimum(origins, len(tree) - 1)]
-    weights[origins >= len(tree)] = 1e-6
-    weights[(origins < 0) | (origins >= len(tree) + len(at) + len(split))] = 1.0
-    return grown, cfr.normalise(grown, weights)

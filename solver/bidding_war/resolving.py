@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bluffsolve.solver.bidding_war.bid_tree import BidTree
-from bluffsolve.solver.bidding_war.growth import TREMBLE, grow, prune
+from bluffsolve.solver.bidding_war.growth import TREMBLE
 from bluffsolve.solver.bidding_war.plan import WarPlan, rival_values
-from bluffsolve.solver.bidding_war.vector_cfr import VectorCfr
+from bluffsolve.solver.bidding_war.tree_edits import grow, prune
+from bluffsolve.solver.bidding_war.vector_cfr import Learning, VectorCfr
 from bluffsolve.solver.bidding_war.war import War
-from bluffsolve.solver.runtime.arrays import Floats, Singles
+from bluffsolve.solver.runtime.arrays import Floats
 
 _CARE = 0.2  # a slip that costs a hand this much, where a win is 1, is e times less likely
 _GIFT_SPENT = 0.7  # the rest of a gift is room for the error of CFR
@@ -118,15 +119,13 @@ def resolved(rest: Rest) -> Rest | None:
     cfr.gadget[:3, :hands] = cfr.roots[1, :hands], targets, _share(np.full(hands, _STEP), masses)
 
     rng = np.random.default_rng(0)
-    tree, strategy = _with_every_raise(cfr, rest)
-    tree, strategy = prune(cfr, 0, tree, strategy, _NODES)
+    learning = prune(cfr, _with_every_raise(cfr, rest), _NODES)
     for _ in range(_ROUNDS):
-        strategy = cfr.solve(tree, strategy, _ROUND_ITERATIONS, bool)
-        tree, strategy = prune(cfr, 0, tree, strategy, _NODES)
-        tree, strategy = grow(cfr, 0, tree, strategy, _NODES // 3, 0, rng)
+        learning = prune(cfr, cfr.solve(learning, _ROUND_ITERATIONS, bool), _NODES)
+        learning = grow(cfr, learning, _NODES // 3, 0, rng)
     for _ in range(_TRIES):
-        strategy = cfr.solve(tree, strategy, _ITERATIONS, bool)
-        weights = strategy[:, :hands].copy()
+        learning = cfr.solve(learning, _ITERATIONS, bool)
+        tree, weights = learning.tree, cfr.weights(learning)
         weights[(tree.depths % 2 == 1)[:, None] & (weights < _DUST)] = 0.0
         rival_reach = cfr.roots[1, :hands].astype(np.float64)
         found = replace(rest, tree=tree, weights=weights, rival_reach=rival_reach, is_new=True)
@@ -136,20 +135,17 @@ def resolved(rest: Rest) -> Rest | None:
     return None
 
 
-def _with_every_raise(cfr: VectorCfr, rest: Rest) -> tuple[BidTree, Singles]:
+def _with_every_raise(cfr: VectorCfr, rest: Rest) -> Learning:
     """Add the first raises that a tree lacks. The owner calls any answer to them, for now."""
     war, tree = rest.war, rest.tree
     raises = np.setdiff1d(np.arange(tree.bids[0] + 1, war.bids), tree.bids[tree.depths == 1])
     answered = np.flatnonzero((raises + 1 < war.bids) & (war.max_bids > 1))
-    grown, origins = tree.edited(
+    return cfr.edited(
+        cfr.start(tree, rest.weights),
         np.ones(len(tree), dtype=bool),
         np.concatenate([np.zeros_like(raises), len(tree) + answered]),
         np.concatenate([raises, raises[answered] + 1]),
     )
-    weights = cfr.strategy(tree, rest.weights)[np.clip(origins, 0, len(tree) - 1)]
-    weights[origins >= len(tree)] = 1e-6
-    weights[origins < 0] = 1.0
-    return grown, cfr.normalise(grown, weights)
 
 
 def _share(amounts: Floats, masses: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bluffsolve.games.bidding_war.rules import Rules
-from bluffsolve.solver.bidding_war import growth
+from bluffsolve.solver.bidding_war import growth, tree_edits
 from bluffsolve.solver.bidding_war.guesses import Guesses, Guessing
 from bluffsolve.solver.bidding_war.plan import WarPlan, security_level
 from bluffsolve.solver.bidding_war.solve import BattleAnswer
@@ -60,9 +60,9 @@ def with_smaller_trees(rules: Rules, plans: Plans, budget: Budget) -> Plans | No
     def job(side: Side) -> WarPlan:
         (key, owner), plan = side, plans[side]
         cfr = VectorCfr(war := make_war(rules, key), owner, growth.TREMBLE)
-        strategy, nodes = cfr.strategy(plan.tree, plan.weights), int(len(plan.tree) * _KEPT_NODES)
-        tree, strategy = growth.prune(cfr, owner, plan.tree, strategy, max(nodes, 1))
-        weights = cfr.solve(tree, strategy, _ITERATIONS, lambda: False)[:, : cfr.hands].copy()
+        nodes = max(int(len(plan.tree) * _KEPT_NODES), 1)
+        pruned = tree_edits.prune(cfr, cfr.start(plan.tree, plan.weights), nodes)
+        tree, weights = pruned.tree, cfr.weights(cfr.solve(pruned, _ITERATIONS, lambda: False))
         level = security_level(war, owner, tree, weights)
         return WarPlan(tree=tree, weights=weights, security_level=level)
 

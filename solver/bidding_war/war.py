@@ -41,6 +41,11 @@ class War:
         return np.cumsum(totals[::-1], dtype=np.float64)[::-1]
 
     @property
+    def is_mirrored(self) -> bool:
+        """Whether the sides draw from different cards, so that a hand names its side."""
+        return len(next(iter(self.hands))) > 2
+
+    @property
     def _totals(self) -> Ints:
         return self.sums[:, None] + self.sums
 

@@ -132,6 +132,7 @@ class Wars:
                 owner,
                 max_nodes=len(plan.tree) if full else growth.MAX_NODES,
                 gap=self.gap(key),
+                opener=self.plans[key, 0],
                 rng=np.random.default_rng([self.seed, owner, plan.level, *key]),
                 stopped=self._stopped,
             )

@@ -60,7 +60,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any)
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
-def _broadcast(builder: Any, number: Any, lanes: int) -> Any:
+def broadcast(builder: Any, number: Any, lanes: int) -> Any:
     blank, index = ir.Constant(ir.VectorType(number.type, lanes), ir.Undefined), ir.IntType(32)
     first = builder.insert_element(blank, number, index(0))
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(index, lanes), None))
@@ -97,7 +97,7 @@ def spread(typing: Any, number: Any) -> Any:
     """Put a float32 or a float64 in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _broadcast(builder, args[0], signature.return_type.lanes)
+        return broadcast(builder, args[0], signature.return_type.lanes)
 
     return (SimdVector(number)(number), emit) if number in types.real_domain else None
 
@@ -118,7 +118,7 @@ def short_spread(typing: Any, array: Any, number: Any) -> Any:
     """Put a number in every lane, in an array's precision."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _broadcast(builder, context.cast(builder, args[1], number, array.dtype), SHORT)
+        return broadcast(builder, context.cast(builder, args[1], number, array.dtype), SHORT)
 
     return SimdVector(array.dtype, SHORT)(array, number), emit
 
@@ -134,7 +134,7 @@ def _masked(builder: Any, verb: str, result: Any, args: list[Any]) -> Any:
 def _first_lanes(builder: Any, count: Any) -> Any:
     index = ir.IntType(32)
     places = ir.Constant(ir.VectorType(index, SHORT), [*range(SHORT)])
-    return builder.icmp_signed("<", places, _broadcast(builder, builder.trunc(count, index), SHORT))
+    return builder.icmp_signed("<", places, broadcast(builder, builder.trunc(count, index), SHORT))
 
 
 @intrinsic

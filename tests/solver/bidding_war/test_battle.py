@@ -99,7 +99,9 @@ def test_a_grown_plan_of_the_real_war_holds_against_every_legal_bid(owner):
     war = make_war(bidding_war().rules, (5, 7))
     plan = first = growth.first_plan(war, owner, lambda: False)
     rng = np.random.default_rng(0)
-    plan = growth.improve(plan, war, owner, max_nodes=3000, gap=0.1, rng=rng, stopped=lambda: False)
+    plan = growth.improve(
+        plan, war, owner, max_nodes=3000, gap=0.1, opener=plan, rng=rng, stopped=lambda: False
+    )
     assert plan.security_level > first.security_level
     assert plan.security_level == pytest.approx(
         brute_guarantee(war, owner, plan.tree, plan.weights)
@@ -195,5 +197,5 @@ def test_the_real_battle(real_battle):
 
 def test_a_battle_follows_its_seed():
     game = bidding_war(battles=1, draws="independent")
-    first, again, other = (bs.solve(game, tol=0.015, seed=seed).bounds for seed in (1, 1, 2))
+    first, again, other = (bs.solve(game, tol=0.007, seed=seed).bounds for seed in (1, 1, 2))
     assert first == again != other
