@@ -30,13 +30,14 @@ def with_last_round(name: str, preset: str, iterations: int, seed: int) -> tuple
     (tree, profile, *_), agent = policy.tabulated(), policy.agent()
     solver, solved = LastRound(agent.simulator, agent.actor), profile.copy()
     for infoset, (seat, history) in enumerate(zip(tree.seats.tolist(), tree.keys, strict=True)):
-        if found := solver.decide(game.parse({"seat": seat, "history": history}).view):
-            solved[slice(*tree.form.starts[infoset : infoset + 2])] = found.probabilities
+        if mix := solver.mix(game.parse({"seat": seat, "history": history}).view):
+            solved[slice(*tree.form.starts[infoset : infoset + 2])] = [*mix.values()]
     return certify(tree.form, profile).nash_conv, certify(tree.form, solved).nash_conv
 
 
 def real_last_rounds(name: str, games: int) -> tuple[float, float]:
-    """Return the share of last-round bids in self-play that are solved, and the longest time."""
+    """Play the network against itself. Of the decisions in the last round's bidding, return the
+    share that are solved or have a sure move, and the longest time."""
     game, rng, seconds, solved = bs.load_game(name, players=2), random.Random(0), [], []
     policy = bs.solve(game).policy
     solver = LastRound(policy.agent().simulator, policy.agent().actor)
@@ -44,7 +45,7 @@ def real_last_rounds(name: str, games: int) -> tuple[float, float]:
         for state, *_ in play_game(game, [policy.blueprint] * 2, rng, rng):
             if state.table.due is Due.MOVE and state.table.round + 1 == game.rules.length:
                 (seat, history), start = infoset_of(state), time.perf_counter()
-                found = solver.decide(game.parse({"seat": seat, "history": history}).view)
+                found = solver.mix(game.parse({"seat": seat, "history": history}).view)
                 solved.append(found is not None)
                 seconds.append(time.perf_counter() - start)
     return float(np.mean(solved)), max(seconds)

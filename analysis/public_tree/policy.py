@@ -34,6 +34,7 @@ from bluffsolve.solver.public_tree.places import (
     reaches_at,
 )
 from bluffsolve.solver.public_tree.tree import PublicTree
+from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget
 
 MAX_TABULATED = 2_000_000  # histories
@@ -113,9 +114,17 @@ class PublicPolicy(Policy):
 
     def decision_at(self, seat: int | None, history: str) -> Decision:
         place, holding = self._find(seat, history)
+        return self._decision(place, holding, history, self._reaches(place))
+
+    def _reaches(self, place: Place) -> list[Floats]:
+        profile = self.answer.profile
+        return reaches_at(place, lambda at: at.mixes(profile) + TREMBLE * at.node.legal())
+
+    def _decision(
+        self, place: Place, holding: int, history: str, reaches: list[Floats]
+    ) -> Decision:
         game, profile, seat = self.game, self.answer.profile, place.node.mover
         mix = self._mix(place, holding)
-        reaches = reaches_at(place, lambda at: at.mixes(profile) + TREMBLE * at.node.legal())
         weights = joint_reach(place, reaches, holding)
         values = action_values(self.tree, profile, place, reaches)[: len(mix), holding]
         values, probabilities = values / weights.sum(), np.array([*mix.values()])

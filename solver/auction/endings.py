@@ -18,12 +18,12 @@ from bluffsolve.solver.auction.replay import replay_view
 from bluffsolve.solver.auction.simulator import AuctionSimulator
 from bluffsolve.solver.learning.simulator import Actor
 from bluffsolve.solver.public_tree.places import Place
-from bluffsolve.solver.public_tree.positions import Position, PublicGame, Trail
+from bluffsolve.solver.public_tree.positions import Branch, Position, PublicGame, Trail
 from bluffsolve.solver.public_tree.tree import PublicTree
-from bluffsolve.solver.runtime.arrays import Floats, Ints
+from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints
 
 _DRAWS, _MAX_ORDERS = 2048, 256  # of each seat's cards; and the different ones that are weighed
-_NEXT_TO_NOTHING = 1e-200  # the chance of a holding that the network never comes here with
+NEXT_TO_NOTHING = 1e-200  # the chance of a holding that the network never comes here with
 _DOUBT = 1e-3  # just enough to leave a belief after a move that the network never makes
 
 
@@ -55,6 +55,12 @@ def onlooker(view: View, moves: int) -> View:
     start = view.start._replace(hand=(), known=known[:first], words="")
     made = view.moves[:moves]
     return View(seat=0, start=start, table=table, hand=(), known=known, history="", moves=made)
+
+
+def are_shown(cards: Ints, table: Table, branch: Branch) -> Flags:
+    """Mark the cards of the deck that a branch turns up."""
+    words = np.array([f"show:{table.rules.names[kind]}" for kind in table.rules.deck])
+    return np.isin(words[cards], [*map(str, branch.signs)])
 
 
 class Ending(PublicGame):
@@ -94,8 +100,11 @@ class Ending(PublicGame):
             ranges.append(chances)
         return Dealing(table, table.face_down(), ranges)
 
+    def _view_of(self, seat: int, history: str) -> View:
+        return self._simulator.game.parse({"seat": seat, "history": history}).view
+
     def trail(self, seat: int, history: str) -> Trail:
-        view = self._simulator.game.parse({"seat": seat, "history": history}).view
+        view = self._view_of(seat, history)
         words, sources = view.history.split(), view.table.rules.sources
         moves = [at for at, word in enumerate(words) if word.startswith(("pass", "bid:", "open:"))]
         later = moves[len(self._view.moves) :]
@@ -121,11 +130,9 @@ class Ending(PublicGame):
         unsettled = [branch for branch, (child, _) in enumerate(node.edges) if child.sequences]
         if node.mover == CHANCE:  # a card is shown
             assert table.showing is not None
-            (round_, seat), rules = divmod(table.showing, table.rules.sources), table.rules
-            words = np.array([f"show:{rules.names[kind]}" for kind in rules.deck])
+            round_, seat = divmod(table.showing, table.rules.sources)
             for branch in unsettled:
-                [word] = place.step.branches[branch].signs
-                kept = words[cards[seat].orders[:, round_]] == word
+                kept = are_shown(cards[seat].orders[:, round_], table, place.step.branches[branch])
                 left = put(cards, seat, Cards(cards[seat].orders[kept], cards[seat].chances[kept]))
                 self._fill(profile, place.child(branch), self._line(view, left))
             return
@@ -137,7 +144,7 @@ class Ending(PublicGame):
         if node.own_sequences:
             held = [*map(position.holdings[seat].index, cards[seat].holdings(table, seat))]
             own = profile[place.first :][: node.own_sequences].reshape(len(moves), -1)
-            np.add.at(own.T, held, (plans + _NEXT_TO_NOTHING * mixes.astype(float)).T)
+            np.add.at(own.T, held, (plans + NEXT_TO_NOTHING * mixes.astype(float)).T)
         for branch in unsettled:
             after = _Line(
                 replace(view, moves=(*view.moves, (table, moves[branch]))),

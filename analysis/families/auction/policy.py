@@ -9,7 +9,7 @@ import numpy as np
 from bluffsolve.analysis.accuracy import Chance
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.families.auction.claims import sampled_decision
-from bluffsolve.analysis.families.auction.last_round import LastRound
+from bluffsolve.analysis.families.auction.last_round import LastRound, sure_move
 from bluffsolve.analysis.families.auction.reply import Replier
 from bluffsolve.analysis.families.auction.shipped import is_shipped
 from bluffsolve.analysis.learning.policy import DEALS, LearnedPolicy, sampled
@@ -63,8 +63,8 @@ class AuctionPolicy(LearnedPolicy):
         if self._style_fits is not None:
             return None
         view = self.game.parse({"history": history, "seat": seat}).view
-        if solved := self._solved_at(view):
-            return dict(zip(solved.actions, solved.probabilities.tolist(), strict=True))
+        if self._last_round and (solved := self._last_round.mix(view)):
+            return solved
         [mix] = self._mixes_at(view, [self.agent().actor])
         return dict(zip(view.legal_actions(), mix.tolist(), strict=True))
 
@@ -72,9 +72,6 @@ class AuctionPolicy(LearnedPolicy):
     def _last_round(self) -> LastRound | None:
         is_real = self.game.players == 2 and is_shipped(self.game)
         return LastRound(self._simulator, self.agent().actor) if is_real else None
-
-    def _solved_at(self, view: View) -> Decision | None:
-        return self._last_round.decide(view) if self._last_round else None
 
     def _mixes_at(self, view: View, actors: Sequence[Actor]) -> list[Floats]:
         """Return some actors' mixes by legal action. They depend on no seed."""
@@ -87,11 +84,14 @@ class AuctionPolicy(LearnedPolicy):
 
     def decide(self, situation: AuctionSituation, request: Request, budget: Budget) -> Decision:
         adapts = situation.adapt or self._style_fits is not None
-        found = None if adapts else self._solved_at(situation.view)
-        if found:
+        view, last_round = situation.view, None if adapts else self._last_round
+        if found := last_round and last_round.decide(view):
             found = found._replace(accuracy=found.accuracy.with_gain_of(self.exploited))
         else:
-            found = self._by_playouts(situation.view, adapts, request, budget)
+            found = self._by_playouts(view, adapts, request, budget)
+            if last_round and (sure := sure_move(view)):
+                mix = np.array([float(action == sure[0]) for action in found.actions])
+                found = found._replace(probabilities=mix, notes=[sure[1]])
         if self.game.rules.payoff != "win":
             return found
         seats = self.game.players
