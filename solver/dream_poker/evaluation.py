@@ -25,6 +25,7 @@ from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget, OutOfTimeError
 from bluffsolve.solver.runtime.statistics import (
     MIN_SAMPLES,
+    even_out,
     gather,
     margin_of,
     margins_of,
@@ -42,6 +43,7 @@ _EXACT_SHARE = 0.8  # of the time; an estimate takes over from an induction that
 _SAMPLES_WANTED, _DEALS_WANTED = 4, 100
 _PLAYOUTS = 32  # in one sample
 _GUIDED_PLAYOUTS = 16  # of one seat's value, in one counted sample. A timed sample has one playout.
+_EVEN_SHARE, _EVEN_SAMPLES = 0.3, 12  # at least so much time, and so many samples, go to all alike
 _HOPELESS_SECONDS = 3600
 _PAYOFF_RANGE = 2.0
 _SIMPLIFIED = "a deck simplified to {} groups of cards"
@@ -157,32 +159,55 @@ class Evaluator:
     ) -> Evaluation:
         """Look one card ahead, and then correct that by playouts if they give a smaller error."""
         play, facts = GuidedPlay(self._rules, trained.network), trained.facts
-        each = _GUIDED_PLAYOUTS // self._rules.players if budget.counts_work else 1
-
-        def draw(number: int) -> Floats:
-            rng, total = np.random.default_rng([self._seed, number]), np.zeros_like(looked)
-            for _ in range(each):
-                luck = luck_for(positions[0].deck, rng)
-                for row, position in zip(total, positions, strict=True):
-                    row += 0 if self._halt[0] else play.play_out(position, luck)
-            return total / each
-
         looked = np.array([*map(play.look, positions)])
         allowance, ending = _network_allowance(facts, positions)
         basis = f"one card of lookahead by a value network{ending}"
         room = None if allowance is None else allowance + facts.look_allowance
         found = Evaluation(np.tile(looked, 2), basis, 0.0, room)
         is_enough = room is not None and found.error <= budget.tol
-        samples = () if is_enough else self._gather(draw, budget, allowance)
-        if len(samples) >= MIN_SAMPLES:
-            basis = f"{each * len(samples):,} {_GUIDED}{ending}"
-            played = _mean(np.asarray(samples), allowance, basis)
+        if guided := not is_enough and self._guided(play, positions, budget, allowance or 0.0):
+            samples, counts = guided
+            played = _mean(samples, allowance, f"{counts} {_GUIDED}{ending}")
             looks_good = found.error if room else _UNMEASURED_LOOK
             error = played.error
             if self._rules.players > 2 and len(samples) >= SAMPLES_FOR_OWN_MARGIN:
-                error = float(margins_of(np.asarray(samples)).max(0).mean()) + (allowance or 0.0)
+                error = float(margins_of(samples).max(0).mean()) + (allowance or 0.0)
             found = played if error <= looks_good else found
         return replace(found, facts=facts)
+
+    def _guided(
+        self, play: GuidedPlay, positions: Sequence[Position], budget: Budget, allowance: float
+    ) -> tuple[Floats, str] | None:
+        """Return samples, and in words how many playouts a position had. None if time ran out.
+
+        Some positions are several times as noisy as others, so most of a time limit goes to those.
+        """
+        each = _GUIDED_PLAYOUTS // self._rules.players if budget.counts_work else 1
+        deck, halt, found = positions[0].deck, self._halt, dict[int, Floats]()
+
+        def draw(number: int) -> Floats:
+            rng = np.random.default_rng([self._seed, number])
+            total = np.zeros((len(positions), self._rules.players))
+            for _ in range(each):
+                luck = luck_for(deck, rng)
+                for row, position in zip(total, positions, strict=True):
+                    row += 0 if halt[0] else play.play_out(position, luck)
+            return total / each
+
+        def again(number: int, place: int, done: int) -> Floats:
+            rng = np.random.default_rng([self._seed, number, done])
+            return play.play_out(positions[place], luck_for(deck, rng))
+
+        share = 1.0 if budget.counts_work else _EVEN_SHARE
+        evenly = budget.part(budget.tol, share, budget.watcher)
+        for part, limit in ((budget, _EVEN_SAMPLES if share < 1 else 0), (evenly, math.inf)):
+            gather(draw, found, self._workers, part, halt, allowance=allowance, limit=limit)
+        if len(samples := stacked(found)) < MIN_SAMPLES:
+            return None
+        counts = [each * len(samples)]
+        if share < 1:
+            counts = even_out(again, samples, self._workers, budget, halt, allowance).tolist()
+        return samples, " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
 
     def _groups_by_work(
         self, positions: Sequence[Position], budget: Budget

@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from bluffsolve.solver.runtime.arrays import Flags, Floats
+from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.workers import Workers
 
@@ -127,3 +128,37 @@ def gather(
         budget.report(workers.stage, margin + allowance)
         if margin + allowance <= budget.tol and not may_agree_by_chance(samples):
             break
+
+
+def even_out(
+    draw: Callable[[int, int, int], Floats],
+    samples: Floats,
+    workers: Workers,
+    budget: Budget,
+    halt: Flags,
+    allowance: float = 0.0,
+) -> Ints:
+    """Draw again and again for the column whose margin is then the widest, while the budget lasts.
+
+    Args:
+        draw: takes a row, a column, and the number of draws that their cell has had.
+        samples: (rows, columns, values). Each cell is kept as the mean of its draws.
+
+    Returns:
+        Each column's draws.
+    """
+    counts = np.ones(samples.shape[:2], np.int64)
+
+    def add(column: int, row: int) -> None:
+        sample = draw(row, column, int(counts[row, column]))
+        if not halt[0]:
+            counts[row, column] += 1
+            samples[row, column] += (sample - samples[row, column]) / counts[row, column]
+
+    while not budget.spent:
+        margins = margins_of(samples).max(1)
+        budget.report(workers.stage, margins.max() + allowance)
+        if margins.max() <= max(budget.tol - allowance, _ROUNDING):
+            break
+        workers.map_until(partial(add, int(margins.argmax())), range(len(samples)), budget, halt)
+    return np.asarray(counts.sum(0))

@@ -7,7 +7,9 @@ import pytest
 from scipy import stats
 from support.repeating import on_two_machines
 
+from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import (
+    even_out,
     gather,
     loss_margins,
     margin_of,
@@ -88,3 +90,22 @@ def test_gathering_stops_at_the_same_sample_on_any_machine(monkeypatch, limit, t
     first, second = on_two_machines(monkeypatch, job, limit, tol)
     assert first == second
     assert len(first) in (counts or range(60, 160))  # a margin of 0.2 needs about 96
+
+
+def test_evening_out_goes_to_the_noisy_columns_and_its_margin_still_covers():
+    spreads, covered, counts = np.array([1.0, 0.5, 0.1]), [], []
+    with working(budget := Budget(tol=0.25), "") as workers:
+        for seed in range(150):
+            noise = np.random.default_rng(seed).normal(size=(200, 12, 3, 1)) * spreads[:, None]
+            samples, halt = noise[0].copy(), np.zeros(1, np.bool_)
+
+            def draw(row, column, done, noise=noise):
+                return noise[done, row, column]
+
+            counts.append(even_out(draw, samples, workers, budget, halt))
+            assert margin_of(samples) <= 0.25
+            covered.append(np.abs(samples.mean(0)) <= margin_of(samples))
+    assert np.mean(covered) >= 0.95
+    assert np.mean(covered, axis=0).min() >= 0.9
+    noisy, middling, quiet = np.mean(counts, axis=0)
+    assert noisy > 2 * middling > 2 * quiet == 24
