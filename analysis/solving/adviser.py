@@ -47,6 +47,7 @@ class Adviser:
         self._shortcuts: dict[Hashable, Policy] = {}
         self.situation = lru_cache(_REMEMBERED)(self._situation)
         self.advise = lru_cache(_REMEMBERED)(self._advise)
+        self.mix = lru_cache(_REMEMBERED)(self._mix)
 
     @property
     def is_ready(self) -> bool:
@@ -92,7 +93,7 @@ class Adviser:
     def advice_at(self, state: State) -> Advice:
         return self.advise(*infoset_of(state))
 
-    def mix(self, seat: int, history: str) -> dict[Action, float]:
+    def _mix(self, seat: int, history: str) -> dict[Action, float]:
         """Return the advised probabilities alone, which some policies give far more quickly."""
         policy = (
             self._given.policy if self._given else self.policy_for(self.situation(seat, history))
