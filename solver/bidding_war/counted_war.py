@@ -6,7 +6,7 @@ import numpy as np
 
 from bluffsolve.games.bidding_war.rules import Rules
 from bluffsolve.solver.bidding_war.deck_values import SHORT_STACK
-from bluffsolve.solver.bidding_war.growth import THOROUGH, first_plan
+from bluffsolve.solver.bidding_war.growth import THOROUGH, stand_in
 from bluffsolve.solver.bidding_war.match import one_battle
 from bluffsolve.solver.bidding_war.solve import GROWN, WarMethod, solve_war
 from bluffsolve.solver.bidding_war.war import WarKey, make_war
@@ -15,20 +15,20 @@ from bluffsolve.solver.bidding_war.wars import Plans, war_bounds
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget
 
-USUAL_ROUNDS = THOROUGH  # of growth: as many as fit a second on two cores
+USUAL_ROUNDS = THOROUGH  # of growth: about a second on two cores
+_AMPLE_SECONDS = 4.0
 _SAMPLES, _ITERATIONS_A_SAMPLE = 8, 8
 
 
 def solve_counted_war(
     battle: Rules, gone: WarKey, budget: Budget, seed: int, rounds: int = USUAL_ROUNDS
 ) -> Plans:
-    """With the usual rounds, the quick first one is skipped: the second would start again."""
-    part = budget.part(WAR_TOL * battle.war_worth, 1.0, budget.watcher).untraced()
-    part.max_iterations, start = 1, None
-    if rounds >= USUAL_ROUNDS:
-        war = make_war(battle, gone)
-        plans = (replace(first_plan(war, owner, bool), level=THOROUGH - 1) for owner in range(2))
-        start = {(gone, owner): plan for owner, plan in enumerate(plans)}
+    """If the limits leave room for the thorough round, the quick one before it is skipped."""
+    part, start = budget.part(WAR_TOL * battle.war_worth, 1.0, budget.watcher).untraced(), None
+    part.max_iterations = rounds
+    if rounds == THOROUGH and budget.max_seconds >= _AMPLE_SECONDS:
+        part.max_iterations, war = 1, make_war(battle, gone)
+        start = {(gone, owner): stand_in(war, owner) for owner in range(2)}
     return solve_war(battle, gone, WarMethod(GROWN, grown=True, fall_back=True), part, seed, start)
 
 

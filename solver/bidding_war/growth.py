@@ -82,10 +82,18 @@ def groups_of(war: War) -> Ints | None:
 
 
 def first_plan(war: War, owner: int, stopped: Callable[[], bool]) -> WarPlan:
-    cfr = VectorCfr(war, owner, TREMBLE, groups_of(war))
-    found = prune(cfr, _seeded(cfr, 0, stopped), nodes_at(war, 0, owner))
-    found = cfr.solve(found, _SEED_ITERATIONS, stopped)
+    cfr, coarse = (VectorCfr(war, owner, TREMBLE, groups) for groups in (None, groups_of(war)))
+    found = prune(coarse, _seeded(coarse, 0, stopped), nodes_at(war, 0, owner))
+    found = cfr.solve(cfr.refined(coarse, found), _SEED_ITERATIONS, stopped)
     return _certified(war, owner, found.tree, _packed(cfr.weights(found), False))
+
+
+def stand_in(war: War, owner: int) -> WarPlan:
+    """Return a plan that takes no work, and whose next level is the thorough one."""
+    tree = full_tree(war, owner, [lowest_bid(war, 0)], MAX_NODES)
+    assert tree
+    plan = _certified(war, owner, tree, np.ones((len(tree), len(war.sums)), np.uint16))
+    return replace(plan, level=THOROUGH - 1)
 
 
 def borrowed(plan: WarPlan, war: War, owner: int) -> WarPlan:

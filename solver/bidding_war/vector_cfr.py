@@ -101,7 +101,7 @@ class VectorCfr:
 
     def refined(self, coarse: "VectorCfr", learning: Learning) -> Learning:
         """Go on with single hands, from where CFR on groups of them stands."""
-        if coarse is self:
+        if coarse.hands == self.hands:
             return learning
         tree, regrets = learning.tree, self.rows(len(learning.tree))
         regrets[:, : self.hands] = learning.regrets.take(coarse._groups, axis=1)
