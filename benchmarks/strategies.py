@@ -43,7 +43,11 @@ class Work(NamedTuple):
 # A game's default table is trained from scratch, and its others start from those networks.
 DEFAULT_TABLE = {"cabernet": Work(4500, 200, 500_000), "felix": Work(5800, 200, 500_000)}
 OTHER_TABLE = Work(250, 30, 30_000)
-SLOW_TABLE = {("cabernet", 4): Work(1500, 30, 30_000)}
+SLOW_TABLE = {
+    ("cabernet", 2): Work(2000, 30, 30_000),
+    ("cabernet", 4): Work(1500, 30, 30_000),
+    ("cabernet", 5): Work(600, 30, 30_000),
+}
 SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
 CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the stages that are measured beside the last, and how
