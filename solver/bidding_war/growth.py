@@ -1,7 +1,7 @@
-"""Improves one side's plan for a war: drops the raises that it does not use, and tries new ones.
+"""Improves one side's plan for a war: by rounds of growth, and then CFR on the tree that grew.
 
-Each level of work allows a larger tree and more iterations than the one before, and starts from
-the plan alone. So a saved plan can be improved just as a fresh one can.
+Each level of work allows a larger tree and more iterations than the one before, and needs only
+the plan. So a saved plan can be improved just as a fresh one can.
 """
 
 from collections.abc import Callable

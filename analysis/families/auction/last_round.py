@@ -13,6 +13,7 @@ from bluffsolve.analysis.accuracy import Accuracy
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.families.auction.claims import likelihoods
 from bluffsolve.analysis.public_tree.policy import PublicPolicy
+from bluffsolve.games.auction.game import Auction
 from bluffsolve.games.auction.table import PASS
 from bluffsolve.games.auction.view import View
 from bluffsolve.games.errors import SituationError, TooLargeError
@@ -45,6 +46,8 @@ _OVERBID = "The bid is at least half of what the lot can be worth, so no raise b
 class _Solved(PublicPolicy):
     """A solved ending, whose tree may lack moves that gain nothing."""
 
+    game: Auction
+
     def decision_for(self, view: View) -> Decision:
         """The beliefs take account of every card that was shown, even where the tree does not."""
         (place, holding), rival = self._find(view.seat, view.history), 1 - view.seat
@@ -67,10 +70,10 @@ class _Solved(PublicPolicy):
         for bid in bids:  # the rival would pass
             end = AuctionPosition(now.table.after_move(bid).after_pass(), now.slots, own)
             values[bid] = np.average(end.payoffs()[view.seat].ravel(), weights=reaches[rival])
-        gap, game = self.accuracy.error, self.tree.source.game
+        gap, notation = self.accuracy.error, self.game.notation
         return found._replace(
             actions=actions,
-            labels=[game.notation.label(view.table, action) for action in actions],  # type: ignore[attr-defined]
+            labels=[notation.label(view.table, action) for action in actions],
             probabilities=np.array([mix.get(action, 0.0) for action in actions]),
             values=np.array([values[action] for action in actions]),
             beliefs={worth: chance for worth, chance in found.beliefs.items() if chance},
@@ -117,9 +120,8 @@ class LastRound:
         return next(filter(None, policies))
 
     def _solve(self, public: View) -> _Solved | None:
-        ending = (Closing if can_close(public.table) else Ending)(
-            self._simulator, self._actor, public
-        )
+        kind = Closing if can_close(public.table) else Ending
+        ending = kind(self._simulator, self._actor, public)
         try:
             tree = read_tree(ending, LIMITS)
         except TooLargeError:

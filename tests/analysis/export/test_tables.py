@@ -85,7 +85,7 @@ def test_an_indexed_file_holds_what_json_does(kind, battle, kuhn, tmp_path):
 
 
 def test_a_parquet_filter_needs_one_row_group(battle, tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet_file, "GROUP_DECISIONS", 100)
+    monkeypatch.setattr(parquet_file, "GROUP_DECISIONS", 50)
     bs.export(battle, path := tmp_path / "table.parquet")
     keys, about = [row[:2] for row in content(path)[1]], pq.read_metadata(path)
     assert keys == sorted(keys)
