@@ -68,7 +68,7 @@ class VectorCfr:
 
     def normalise(self, tree: BidTree, weights: Singles) -> Singles:
         """Turn weights into a strategy, in place."""
-        passes.normalise(self._width, tree.first, weights)
+        passes.normalise(tree.first, len(self.prior), weights.ravel())
         return weights
 
     def strategy(self, tree: BidTree, weights: NDArray[Any]) -> Singles:
@@ -85,13 +85,15 @@ class VectorCfr:
         """Return the product of one side's probabilities on the way to each node."""
         reach = self.rows(len(tree))
         reach[0] = self.roots[side]
-        passes.send_reach(self._width, side, tree.first, tree.depths, strategy, reach)
+        rows = strategy.ravel(), reach.ravel()
+        passes.send_reach(side, tree.parents, tree.depths, len(self.prior), *rows)
         return reach
 
     def best_values(self, tree: BidTree, side: int, other_reach: Singles) -> Singles:
         """Return the most that each hand of a side can win at each node, weighted by chance."""
         values, shape = self.rows(len(tree)), (tree.first, tree.depths, tree.bids, tree.bidders)
-        passes.best_values(self._width, side, *shape, self._calls, other_reach, values)
+        rows = self._calls.ravel(), other_reach.ravel(), values.ravel()
+        passes.best_values(side, *shape, len(self.prior), *rows)
         return values
 
     def best_value(self, learning: Learning, side: int) -> float:

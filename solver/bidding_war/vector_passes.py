@@ -1,7 +1,8 @@
 """The kernels of `VectorCfr`: passes over a war's tree, with one SIMD lane for each hand.
 
-`first`, `depths`, `bids` and `bidders` are as in `BidTree`. `calls` is `War.calls`, with a row for
-each bid and hand. All other float arrays have a row for each node, unless their docstring differs.
+The arrays of integers are as in `BidTree`. `calls` is `War.calls`, with a row for each bid and
+hand. All other float arrays have a row for each node, unless their docstring differs. Only
+`iterate` is compiled for each width. The other kernels take flat arrays, and their `columns`.
 """
 
 import numpy as np
@@ -17,7 +18,14 @@ from bluffsolve.solver.runtime.rows import (
     row_of,
     store_row,
 )
-from bluffsolve.solver.runtime.simd import if_positive, lowest_bit
+from bluffsolve.solver.runtime.simd import (
+    SHORT,
+    if_positive,
+    lowest_bit,
+    short_load,
+    short_spread,
+    store,
+)
 
 UNREACHED = np.float32(1e-7)  # a hand that comes to a node less often is left out there
 FRAME = 4  # the numbers that `iterate` keeps for each node of its path
@@ -55,53 +63,65 @@ def _called(width: Width, calls: Singles, bid: int, reach: Singles, row: int):  
 
 
 @lean_kernel
-def normalise(width: Width, first: Ints, rows: Singles) -> None:
+def normalise(first: Ints, columns: int, rows: Singles) -> None:
     """Make the positive parts of siblings sum to 1."""
+    tiny = short_spread(rows, _TINY)
     for node in range(len(first) - 1):
-        total = _total(width, rows, first[node], first[node + 1])
-        for child in range(first[node], first[node + 1]):
-            store_row(rows, child, _weight(width, rows, child) / total)
+        begin, stop = first[node] * columns, first[node + 1] * columns
+        for column in range(0, columns, SHORT):
+            total = short_spread(rows, 0)
+            for place in range(begin + column, stop, columns):
+                weight = short_load(rows, place)
+                weight = if_positive(weight - tiny, weight, tiny)
+                store(rows, place, weight)
+                total = total + weight
+            for place in range(begin + column, stop, columns):
+                store(rows, place, short_load(rows, place) / total)
 
 
 @lean_kernel
 def send_reach(
-    width: Width, side: int, first: Ints, depths: Ints, strategy: Singles, reach: Singles
+    side: int, parents: Ints, depths: Ints, columns: int, strategy: Singles, reach: Singles
 ) -> None:
-    for node in range(len(depths)):
-        for child in range(first[node], first[node + 1]):
-            share = load_row(width, reach, node)
-            if depths[node] % 2 == side:
-                share = share * load_row(width, strategy, child)
-                share = if_positive(share - row_of(width, UNREACHED), share, row_of(width, 0))
-            store_row(reach, child, share)
+    zero, least = short_spread(reach, 0), short_spread(reach, UNREACHED)
+    for node in range(1, len(depths)):
+        for column in range(0, columns, SHORT):
+            share = short_load(reach, parents[node] * columns + column)
+            if depths[node] % 2 != side:
+                share = share * short_load(strategy, node * columns + column)
+                share = if_positive(share - least, share, zero)
+            store(reach, node * columns + column, share)
 
 
 @lean_kernel
 def best_values(
-    width: Width,
     side: int,
     first: Ints,
     depths: Ints,
     bids: Ints,
     bidders: Ints,
+    columns: int,
     calls: Singles,
     reach: Singles,
     values: Singles,
 ) -> None:
+    """`values` starts at 0."""
     for node in range(len(bids) - 1, -1, -1):
-        begin, stop = first[node], first[node + 1]
-        if begin == stop:
-            value = _called(width, calls, bids[node], reach, node)
-            value = value if bidders[node] == side else row_of(width, 0) - value
-        else:
-            value = load_row(width, values, begin)
-        for child in range(begin + 1, stop):
-            other = load_row(width, values, child)
-            if depths[node] % 2 == side:
-                value = if_positive(other - value, other, value)
-            else:
-                value = value + other
-        store_row(values, node, value)
+        begin, stop, row = first[node], first[node + 1], node * columns
+        for other in range(columns if begin == stop else 0):
+            weight = reach[row + other] if bidders[node] == side else -reach[row + other]
+            for column in range(0, columns if weight else 0, SHORT):
+                called = short_load(calls, (bids[node] * columns + other) * columns + column)
+                value = short_load(values, row + column) + short_spread(values, weight) * called
+                store(values, row + column, value)
+        for child in range(begin, stop):
+            for column in range(0, columns, SHORT):
+                value = short_load(values, row + column)
+                later = short_load(values, child * columns + column)
+                if child > begin and depths[node] % 2 == side:
+                    store(values, row + column, if_positive(later - value, later, value))
+                else:
+                    store(values, row + column, value + later)
 
 
 @lean_kernel
@@ -148,7 +168,7 @@ def iterate(
             store_row(values, 0, zero)
             epsilon = tremble * _TREMBLE_EVERY if side == owner and t % _TREMBLE_EVERY == 0 else 0.0
             # A node's value is added to the row `out`. The rows from `free` on are not in use.
-            depth, node, child, out, free = 0, 0, first[0], 0, 1
+            depth, node, child, out, free = 0, 0, first[0], np.int64(0), np.int64(1)
             while depth >= 0:
                 begin, stop = first[node], first[node + 1]
                 own, row = depth & 1 == side, (depth + side) // 2 * 2
