@@ -161,9 +161,11 @@ def _fresh_starts(
     if plan.level == THOROUGH and opener.widened > plan.widened:
         return [opener.widened]
     # If neither more nodes nor more iterations would help, its choice of bids is what limits it.
-    ceiling = cfr.best_value(cfr.start(plan.tree, plan.weights), cfr.owner)
-    is_settled = plan.level > THOROUGH + 1 and ceiling - plan.security_level < gap / 12
-    return [plan.widened + 1] if is_settled or len(plan.tree) < nodes / 4 else []
+    is_stalled = len(plan.tree) < nodes / 4
+    if not is_stalled and plan.level > THOROUGH + 1:
+        ceiling = cfr.best_value(cfr.start(plan.tree, plan.weights), cfr.owner)
+        is_stalled = ceiling - plan.security_level < gap / 12
+    return [plan.widened + 1] if is_stalled else []
 
 
 def _seeded(cfr: VectorCfr, widened: int, stopped: Callable[[], bool]) -> Learning:

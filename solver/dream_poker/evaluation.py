@@ -198,15 +198,18 @@ class Evaluator:
             rng = np.random.default_rng([self._seed, number, done])
             return play.play_out(positions[place], luck_for(deck, rng))
 
-        share = 1.0 if budget.counts_work else _EVEN_SHARE
-        evenly = budget.part(budget.tol, share, budget.watcher)
-        for part, limit in ((budget, _EVEN_SAMPLES if share < 1 else 0), (evenly, math.inf)):
-            gather(draw, found, self._workers, part, halt, allowance=allowance, limit=limit)
+        gathering = partial(gather, draw, found, self._workers, halt=halt, allowance=allowance)
+        if budget.counts_work:
+            gathering(budget)
+        else:
+            evenly = budget.part(budget.tol, _EVEN_SHARE, budget.watcher)
+            gathering(budget, limit=_EVEN_SAMPLES)
+            gathering(evenly)
         if len(samples := stacked(found)) < MIN_SAMPLES:
             return None
-        counts = [each * len(samples)]
-        if share < 1:
-            counts = even_out(again, samples, self._workers, budget, halt, allowance).tolist()
+        if budget.counts_work:
+            return samples, f"{each * len(samples):,}"
+        counts = even_out(again, samples, self._workers, budget, halt, allowance).tolist()
         return samples, " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
 
     def _groups_by_work(

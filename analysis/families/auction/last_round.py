@@ -94,10 +94,13 @@ class LastRound:
         return LastRound, (self._simulator, self._actor)
 
     def mix(self, view: View) -> dict[Action, float] | None:
-        if found := self.decide(view):
-            return dict(zip(found.actions, found.probabilities.tolist(), strict=True))
-        sure = sure_move(view)
-        return sure and {action: float(action == sure[0]) for action in view.legal_actions()}
+        """Return the advised probabilities alone, which need no EVs."""
+        if policy := self._policy_for(view):
+            with suppress(SituationError):
+                found = policy.action_probabilities(view.seat, view.history) or {}
+                return _padded(view, found)
+        sure = sure_mix(view)
+        return sure and sure[0]
 
     def decide(self, view: View) -> Decision | None:
         if policy := self._policy_for(view):
@@ -129,13 +132,19 @@ class LastRound:
         return _Solved(tree, solve_safely(tree, ending.network_profile(tree)))
 
 
-def sure_move(view: View) -> tuple[Action, str] | None:
-    """Return a move of Cabernet's last round that no other beats, with the reason."""
+def sure_mix(view: View) -> tuple[dict[Action, float], str] | None:
+    """Play a move of Cabernet's last round that no other beats, and give the reason."""
     if not _is_last_bidding(view) or not can_close(table := view.table):
         return None
     if max(table.piles) >= cap_of(onlooker(view, len(view.moves))):
-        return PASS, _OVERBID
-    return (openings[0], _OPEN_FIRST) if (openings := free_openings(table)) else None
+        return _padded(view, {PASS: 1.0}), _OVERBID
+    if openings := free_openings(table):
+        return _padded(view, {openings[0]: 1.0}), _OPEN_FIRST
+    return None
+
+
+def _padded(view: View, mix: dict[Action, float]) -> dict[Action, float]:
+    return {action: mix.get(action, 0.0) for action in view.legal_actions()}
 
 
 def _is_last_bidding(view: View) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from bluffsolve.analysis.accuracy import Chance
 from bluffsolve.analysis.advice import Decision
 from bluffsolve.analysis.families.auction.claims import sampled_decision
-from bluffsolve.analysis.families.auction.last_round import LastRound, sure_move
+from bluffsolve.analysis.families.auction.last_round import LastRound, sure_mix
 from bluffsolve.analysis.families.auction.reply import Replier
 from bluffsolve.analysis.families.auction.shipped import is_shipped
 from bluffsolve.analysis.learning.policy import DEALS, LearnedPolicy, sampled
@@ -89,9 +89,9 @@ class AuctionPolicy(LearnedPolicy):
             found = found._replace(accuracy=found.accuracy.with_gain_of(self.exploited))
         else:
             found = self._by_playouts(view, adapts, request, budget)
-            if last_round and (sure := sure_move(view)):
-                mix = np.array([float(action == sure[0]) for action in found.actions])
-                found = found._replace(probabilities=mix, notes=[sure[1]])
+            if last_round and (sure := sure_mix(view)):
+                mix, reason = sure
+                found = found._replace(probabilities=np.array([*mix.values()]), notes=[reason])
         if self.game.rules.payoff != "win":
             return found
         seats = self.game.players
