@@ -13,11 +13,11 @@ from bluffsolve.solver.auction.features import MAX_FEATURES, VERSION, write_feat
 from bluffsolve.solver.auction.options import USUAL_RAISES, first_raise, list_options
 from bluffsolve.solver.auction.replay import replay_state
 from bluffsolve.solver.auction.rules import copy, deal, lot_guess, payoff
-from bluffsolve.solver.learning.simulator import Simulator, Turns
+from bluffsolve.solver.learning.simulator import Simulator, Traced, Turns
 from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints, Singles
 from bluffsolve.solver.runtime.kernels import kernel
 
-_TYPICAL_LEAD = 1.5  # in largest cards
+TYPICAL_LEAD = 1.5  # in largest cards
 
 
 class AuctionSimulator(Simulator):
@@ -31,12 +31,17 @@ class AuctionSimulator(Simulator):
         self.start = np.pad(at.encode_table(game.notation.table_at(0, {})[0]), (0, memory.SIZE))
         self.has_secrets = not self.spec[at.IS_FELIX]  # Felix shows each offer within its round
         self.raises = max(game.max_money, USUAL_RAISES) if wide else USUAL_RAISES
-        slots = rules.length * rules.sources if wide and self.spec[at.OPENING] else 0
-        self.options = int(first_raise(self.spec)) + self.raises + slots
+        self.slots = rules.length * rules.sources if wide and self.spec[at.OPENING] else 0
+        self.options = int(first_raise(self.spec)) + self.raises + self.slots
         self.inputs, self.critic_inputs = _count_features(self.spec, self.start)
 
     def widened(self) -> "AuctionSimulator":
         return AuctionSimulator(self.game, wide=True)
+
+    def traced(self) -> Traced:
+        from bluffsolve.solver.auction.traced.simulator import TracedAuction  # imports JAX
+
+        return TracedAuction(self, (self.spec.tobytes(), self.start.tobytes(), self.options))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.game, self._wide)
@@ -97,7 +102,7 @@ class AuctionSimulator(Simulator):
         seats = np.arange(self.players)
         totals = states[:, at.MONEY + seats] + states[:, at.POINTS + seats]
         return np.asarray(totals - totals.mean(1, keepdims=True)) / (
-            _TYPICAL_LEAD * self.spec[at.SCALE]
+            TYPICAL_LEAD * self.spec[at.SCALE]
         )
 
 

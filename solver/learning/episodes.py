@@ -17,8 +17,8 @@ from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints, Singles
 
 # An option is looked at with a chance of _LOOK times its probability, plus its part of _RARE_LOOKS.
 _LOOK, _RARE_LOOKS = 12.0, 1.5
-_MIN_CHANCE = 0.25  # caps the importance weight of the played move's return
-_MIN_WEIGHT = 0.3  # of a decision that only exploration leads to, so that it is still learned
+MIN_CHANCE = 0.25  # caps the importance weight of the played move's return
+MIN_WEIGHT = 0.3  # of a decision that only exploration leads to, so that it is still learned
 
 
 class Batch(NamedTuple):
@@ -92,7 +92,7 @@ class Play:
                 at, movers = games[learns], seats[learns]
                 led = visiting[learns] & (2 * at < count)
                 step = self._decide(turns.only(learns), at, movers, rates[at, movers], led, rng)
-                step.batch.weights[:] = np.maximum(reach[at, movers], _MIN_WEIGHT)
+                step.batch.weights[:] = np.maximum(reach[at, movers], MIN_WEIGHT)
                 reach[at] *= np.where(
                     np.arange(players) == movers[:, None], 1, step.traces[:, None]
                 )
@@ -154,7 +154,7 @@ class Play:
             each, later = np.arange(len(step.games)), returns[step.games]
             step.batch.returns[:] = rotated(later, step.movers)
             surprise = self.trace * (later - step.taken)
-            correction = surprise[each, step.movers] / np.maximum(step.chances, _MIN_CHANCE)
+            correction = surprise[each, step.movers] / np.maximum(step.chances, MIN_CHANCE)
             step.batch.values[each, step.played] += correction
             returns[step.games] = step.expected + step.traces[:, None] * surprise
         return Batch(*map(np.concatenate, zip(*(step.batch for step in steps), strict=True)))

@@ -6,8 +6,8 @@ none. Two options may stand for the same action, such as "raise by 3" and "bid e
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,34 @@ class Turns(NamedTuple):
 
 
 Actor = Callable[[Turns], Singles]  # gives a probability for each option
+
+
+class Traced(Protocol):
+    """A simulator's rules and features as functions that JAX can trace, so that a GPU can play.
+
+    States are a tree of arrays. The last axis of every array, here and in the results, runs over
+    the games. It must be hashable, since compiled programs are kept by it.
+    """
+
+    def deal(self, tables: int, key: Any) -> Any: ...
+
+    def seats(self, states: Any) -> Any: ...
+
+    def observe(self, states: Any) -> Any:
+        """Return the policy's features."""
+
+    def options(self, states: Any) -> tuple[Any, Any]:
+        """Return each option's move, as `play` takes it, and its prior."""
+
+    def play(self, states: Any, moves: Any) -> Any: ...
+
+    def reveal(self, states: Any, movers: Any) -> Any: ...
+
+    def payoffs(self, states: Any) -> Any: ...
+
+    def hints(self, states: Any) -> Any: ...
+
+    def is_secret(self, states: Any) -> Any: ...
 
 
 class Simulator(ABC):
@@ -90,16 +118,25 @@ class Simulator(ABC):
         """Return this simulator with further options, so that every legal action has one."""
         return self
 
+    def traced(self) -> Traced | None:
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkActor:
+    """Plays a network's mix, less the options with under `rare` of the likeliest one's chance."""
+
+    policy: Network
+    rare: float
+
+    def __call__(self, turns: Turns) -> Singles:
+        mix = mix_of(self.policy, turns.features, turns.prior)
+        mix[mix < self.rare * mix.max(1, keepdims=True)] = 0.0
+        return np.asarray(mix / mix.sum(1, keepdims=True))
+
 
 def actor_of(policy: Network, rare: float = RARE) -> Actor:
-    """Play a network's mix, less the options with under `rare` of the likeliest one's chance."""
-    return partial(_act, policy, rare)
-
-
-def _act(policy: Network, rare: float, turns: Turns) -> Singles:
-    mix = mix_of(policy, turns.features, turns.prior)
-    mix[mix < rare * mix.max(1, keepdims=True)] = 0.0
-    return np.asarray(mix / mix.sum(1, keepdims=True))
+    return NetworkActor(policy, rare)
 
 
 def draw_options(mix: Singles, rolled: Floats) -> Ints:

@@ -4,6 +4,7 @@ The policy's logits follow each option's regularised advantage, as in magnetic m
 (Sokota et al., 2023). The magnet is a running mean of the policy's own weights.
 """
 
+from functools import partial
 from typing import Any
 
 import jax
@@ -20,7 +21,7 @@ from bluffsolve.solver.learning.network import Network, as_numpy
 _OPTIMISER = optax.contrib.muon(1.0, ns_steps=3, beta=0.9, weight_decay=0.03, consistent_rms=0.2)
 # A processor that has no bfloat16 takes half as long again to imitate it.
 _HAS_BFLOAT16 = jax.default_backend() != "cpu" or get_host_cpu_features().get("avx512bf16")
-_FACTORS = jnp.bfloat16 if _HAS_BFLOAT16 else jnp.float32
+FACTORS = jnp.bfloat16 if _HAS_BFLOAT16 else jnp.float32
 
 
 class Learner:
@@ -34,6 +35,9 @@ class Learner:
     def learn(self, batch: Batch, size: int, rates: Rates, rng: np.random.Generator) -> None:
         """Go through a batch once, in steps of `size` decisions."""
         count = len(batch.weights)
+        if isinstance(batch.weights, jax.Array):
+            self._state = jax.block_until_ready(_steps(self._state, batch, rates, count // size))
+            return
         order = np.resize(rng.permutation(count), (max(round(count / size), 1), size))
         for rows in order:
             self._state = _step(self._state, Batch._make(part[rows] for part in batch), rates)
@@ -41,7 +45,7 @@ class Learner:
 
     def publish(self) -> None:
         """Bring the numpy networks up to date."""
-        weights, _, _, result = self._state
+        weights, result = jax.device_get((self._state[0], self._state[-1]))
         self.policy, self.critic = as_numpy(weights["policy"]), as_numpy(weights["critic"])
         self.result = as_numpy(result)
 
@@ -49,7 +53,7 @@ class Learner:
 def jax_forward(network: Any, features: Any) -> Any:
     """Return the outputs of `network.forward`, in a form that JAX can differentiate."""
     for weights, biases in network[:-1]:
-        factors = features.astype(_FACTORS), weights.astype(_FACTORS)
+        factors = features.astype(FACTORS), weights.astype(FACTORS)
         features = jax.nn.relu(jnp.dot(*factors, preferred_element_type=jnp.float32) + biases)
     # XLA would fuse the last product with the softmax, and take several times as long.
     return jax.lax.optimization_barrier(features @ network[-1][0]) + network[-1][1]
@@ -70,18 +74,25 @@ def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
         batch.weights[:, None] * (shares + rates.revival * revived) * gains
     )
     misses = jax_forward(weights["critic"], batch.revealed) - batch.returns
+    misses *= batch.weights[:, None] > 0
     return (misses**2).sum(1).mean() - (steps * log_mix).sum(1).mean()
 
 
 @jax.jit
 def _step(state: Any, batch: Batch, rates: Rates) -> Any:
     weights, moments, mean, result = state
-    steps, moments = _OPTIMISER.update(
-        jax.grad(_loss)(weights, mean, batch, rates), moments, weights
-    )
+    slopes = jax.grad(_loss)(weights, mean, batch, rates)
+    with jax.disable_jit():  # unrolls Muon's loops, which a GPU would start one by one
+        steps, moments = _OPTIMISER.update(slopes, moments, weights)
     weights = {
         name: optax.tree.add_scale(network, getattr(rates, name), steps[name])
         for name, network in weights.items()
     }
     mean = optax.incremental_update(weights["policy"], mean, rates.mean)
     return weights, moments, mean, optax.incremental_update(weights["policy"], result, rates.result)
+
+
+@partial(jax.jit, static_argnums=3)
+def _steps(state: Any, batch: Batch, rates: Rates, count: int) -> Any:
+    parts = jax.tree.map(lambda column: column.reshape(count, -1, *column.shape[1:]), batch)
+    return jax.lax.scan(lambda state, part: (_step(state, part, rates), None), state, parts)[0]
