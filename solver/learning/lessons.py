@@ -38,8 +38,8 @@ class Lesson(NamedTuple):
     rng: np.random.Generator
 
 
-def teach(lessons: Iterator[Lesson]) -> Iterator[int]:
-    """Go through lessons, and yield the number of decisions in each.
+def teach(lessons: Iterator[Lesson]) -> None:
+    """Go through lessons.
 
     A second thread learns from one batch while the next is played. That one therefore uses the
     networks of the iteration before, however fast either thread is.
@@ -51,7 +51,6 @@ def teach(lessons: Iterator[Lesson]) -> Iterator[int]:
             if waiting:
                 waiting.result().publish()
             waiting = batch and pool.submit(_learn, lesson, batch)
-            yield len(batch.weights) if batch else 0
         if waiting:
             waiting.result().publish()
 

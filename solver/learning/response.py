@@ -12,7 +12,8 @@ from bluffsolve.solver.learning.episodes import Batch, Play
 from bluffsolve.solver.learning.lessons import Lesson, Rates, teach
 from bluffsolve.solver.learning.matches import greedy, play_alike, visit
 from bluffsolve.solver.learning.network import Network, resized
-from bluffsolve.solver.learning.simulator import Actor, Simulator, actor_of
+from bluffsolve.solver.learning.simulator import Actor, NetworkActor, Simulator, actor_of
+from bluffsolve.solver.learning.sources import Source, WholeGames, source_for
 from bluffsolve.solver.learning.training import Training
 from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget
@@ -25,16 +26,14 @@ _MAX_EPOCHS = 16
 class Exploiter:
     """Learns to win from one seat at a time, against rivals who do not learn."""
 
-    def __init__(self, simulator: Simulator, start: Training) -> None:
+    def __init__(self, simulator: Simulator, start: Training, source: Source) -> None:
         from bluffsolve.solver.learning.updates import Learner  # slow to import
 
-        self._simulator, self._start = simulator, start
+        self._simulator, self._start, self._source = simulator, start, source
         policy = resized(start.policy, simulator.inputs, simulator.options)
         self.learner = Learner(policy, start.critic)
 
-    def lesson(
-        self, rivals: Actor, games: int, progress: float, rng: np.random.Generator
-    ) -> Lesson:
+    def lesson(self, rivals: Actor, progress: float, rng: np.random.Generator) -> Lesson:
         """`progress` runs from 0 to 1 over a training, and makes the steps smaller."""
         left = 1 - progress
         play = Play(
@@ -61,8 +60,8 @@ class Exploiter:
             mean=0.02,
             result=0.05,
         )
-        size = 128 if self._start.is_short else 1024
-        return Lesson(partial(play.batch, games, rng), self.learner, size, rates, rng)
+        size = max(128 if self._start.is_short else 1024, self._source.step)
+        return Lesson(partial(self._source.batch, play, rng), self.learner, size, rates, rng)
 
 
 class Response(NamedTuple):
@@ -88,21 +87,26 @@ def respond(
     Args:
         min_steps: of the gradient for each batch, which is gone through again to reach them.
     """
-    exploiter, began = Exploiter(simulator, start), budget.seconds
+    source: Source = WholeGames(GAMES_AT_ONCE)
+    if isinstance(rivals, NetworkActor) and not min_steps:
+        source = source_for(simulator, start, budget, GAMES_AT_ONCE)
+    exploiter, began = Exploiter(simulator, start, source), budget.seconds
 
     def lessons() -> Iterator[Lesson]:
-        for done in itertools.count():
-            if done and not budget.allows(done):
+        for count in itertools.count():
+            done = source.games // GAMES_AT_ONCE
+            if count and not budget.allows(done):
                 return
             share = (budget.seconds - began) / max(budget.max_seconds - began, 1e-9)
             progress = min(max(done / budget.max_iterations, share), 1.0)
             budget.watcher.progress("training an exploiter", progress, None)
-            rng = np.random.default_rng([start.seed, 2, done])
-            lesson = exploiter.lesson(rivals, GAMES_AT_ONCE, progress, rng)
+            rng = np.random.default_rng([start.seed, 2, count])
+            lesson = exploiter.lesson(rivals, progress, rng)
             yield lesson._replace(play=partial(_repeated, lesson, min_steps))
 
-    iterations = sum(1 for _ in teach(lessons()))
-    return Response(exploiter.learner.result, iterations * GAMES_AT_ONCE)
+    teach(lessons())
+    games = min(source.games, budget.max_iterations * GAMES_AT_ONCE)  # a GPU overshoots a little
+    return Response(exploiter.learner.result, int(games))
 
 
 def _repeated(lesson: Lesson, min_steps: int) -> Batch | None:

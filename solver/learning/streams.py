@@ -15,7 +15,7 @@ from jax import Array
 from bluffsolve.games.protocol import TERMINAL
 from bluffsolve.solver.learning.episodes import MIN_CHANCE, MIN_WEIGHT, Batch, Play
 from bluffsolve.solver.learning.simulator import NetworkActor, Traced
-from bluffsolve.solver.learning.updates import FACTORS, jax_forward
+from bluffsolve.solver.learning.updates import FACTORS, GPU_OPTIONS, jax_forward
 
 _LOOKS = 8  # the options of a decision that the critic values
 
@@ -61,9 +61,12 @@ class _Step(NamedTuple):
 class Stream:
     """Some tables that go on playing. `games` and `decisions` count all batches but the last."""
 
-    def __init__(self, traced: Traced, tables: int, moves: int) -> None:
+    worth = 0.25
+
+    def __init__(self, traced: Traced, tables: int = 8192, moves: int = 32) -> None:
         self._traced, self._tables, self._moves = traced, tables, moves
-        self._room: _Room | None = None
+        self._rooms: dict[bool, _Room] = {}  # an exploiter has tables of its own
+        self.step = 2 * tables
         self.games = self.decisions = 0
         self._counts: Any = 0, 0, 0
         self.won = 0.0
@@ -82,9 +85,13 @@ class Stream:
             *(play.exploration, play.trace, play.hint, play.scale),
             *getattr(self, "knobs", (MIN_WEIGHT, 1.0)),
         )
-        room = self._room or _new_room(self._traced, play.simulator.players, self._tables, first)
+        traced, players = self._traced, play.simulator.players
+        room = self._rooms.get(settings.has_rivals) or _new_room(
+            traced, players, self._tables, first
+        )
         batch: Batch
-        self._room, batch, self._counts = _play(self._traced, self._moves, room, settings, key)
+        room, batch, self._counts = _play(traced, self._moves, room, settings, key)
+        self._rooms[settings.has_rivals] = room
         return batch
 
 
@@ -95,7 +102,7 @@ def _new_room(traced: Traced, players: int, tables: int, key: Array) -> _Room:
     return _Room(traced.deal(tables, cards), wildness, jnp.ones_like(wildness))
 
 
-@partial(jax.jit, static_argnums=(0, 1))
+@partial(jax.jit, static_argnums=(0, 1), compiler_options=GPU_OPTIONS)
 def _play(traced: Traced, moves: int, room: _Room, settings: _Settings, key: Array) -> Any:
     (players, tables), keys = room.reach.shape, jax.random.split(key, moves + 1)
     fresh = _new_room(traced, players, tables, keys[0])

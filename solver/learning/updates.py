@@ -19,8 +19,11 @@ from bluffsolve.solver.learning.network import Network, as_numpy
 
 # Muon (Jordan et al., 2024) evens out each layer's step. Here it learns more from a game than Adam.
 _OPTIMISER = optax.contrib.muon(1.0, ns_steps=3, beta=0.9, weight_decay=0.03, consistent_rms=0.2)
+HAS_GPU = jax.default_backend() != "cpu"
+# To search for the fastest product of each shape would take longer than it saves.
+GPU_OPTIONS = {"xla_gpu_enable_triton_gemm": False, "xla_gpu_autotune_level": 0}
 # A processor that has no bfloat16 takes half as long again to imitate it.
-_HAS_BFLOAT16 = jax.default_backend() != "cpu" or get_host_cpu_features().get("avx512bf16")
+_HAS_BFLOAT16 = HAS_GPU or get_host_cpu_features().get("avx512bf16")
 FACTORS = jnp.bfloat16 if _HAS_BFLOAT16 else jnp.float32
 
 
@@ -92,7 +95,7 @@ def _step(state: Any, batch: Batch, rates: Rates) -> Any:
     return weights, moments, mean, optax.incremental_update(weights["policy"], result, rates.result)
 
 
-@partial(jax.jit, static_argnums=3)
+@partial(jax.jit, static_argnums=3, compiler_options=GPU_OPTIONS)
 def _steps(state: Any, batch: Batch, rates: Rates, count: int) -> Any:
     parts = jax.tree.map(lambda column: column.reshape(count, -1, *column.shape[1:]), batch)
     return jax.lax.scan(lambda state, part: (_step(state, part, rates), None), state, parts)[0]
