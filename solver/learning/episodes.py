@@ -17,8 +17,6 @@ from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints, Singles
 
 # An option is looked at with a chance of _LOOK times its probability, plus its part of _RARE_LOOKS.
 _LOOK, _RARE_LOOKS = 12.0, 1.5
-MIN_CHANCE = 0.25  # caps the importance weight of the played move's return
-MIN_WEIGHT = 0.3  # of a decision that only exploration leads to, so that it is still learned
 
 
 class Batch(NamedTuple):
@@ -56,6 +54,8 @@ class Play:
         explorer: in self-play, makes the visitor's moves in half of the games.
         exploration: the mean share of the learner's moves that are made at random.
         trace: Retrace's lambda.
+        min_chance: caps the importance weight of the played move's return.
+        min_weight: of a decision that only exploration leads to, so that it is still learned.
         hint: the share of the simulator's `hints` in the payoff.
         scale: the size of a typical payoff.
     """
@@ -67,6 +67,8 @@ class Play:
     explorer: Actor | None = None
     exploration: float
     trace: float
+    min_chance: float = 0.25
+    min_weight: float = 0.3
     hint: float
     scale: float
 
@@ -92,7 +94,7 @@ class Play:
                 at, movers = games[learns], seats[learns]
                 led = visiting[learns] & (2 * at < count)
                 step = self._decide(turns.only(learns), at, movers, rates[at, movers], led, rng)
-                step.batch.weights[:] = np.maximum(reach[at, movers], MIN_WEIGHT)
+                step.batch.weights[:] = np.maximum(reach[at, movers], self.min_weight)
                 reach[at] *= np.where(
                     np.arange(players) == movers[:, None], 1, step.traces[:, None]
                 )
@@ -154,7 +156,7 @@ class Play:
             each, later = np.arange(len(step.games)), returns[step.games]
             step.batch.returns[:] = rotated(later, step.movers)
             surprise = self.trace * (later - step.taken)
-            correction = surprise[each, step.movers] / np.maximum(step.chances, MIN_CHANCE)
+            correction = surprise[each, step.movers] / np.maximum(step.chances, self.min_chance)
             step.batch.values[each, step.played] += correction
             returns[step.games] = step.expected + step.traces[:, None] * surprise
         return Batch(*map(np.concatenate, zip(*(step.batch for step in steps), strict=True)))

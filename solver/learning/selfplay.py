@@ -95,10 +95,20 @@ class SelfPlay:
             hint=0.5 / age,
             scale=done.scale,
         )
+        heat = 0.04 * age**-cooling
+        if done.is_short:  # bias is soon the larger error here, so accept more noise
+            rate, heat = rate * age**-0.2, 1.25 * heat
+            play = replace(
+                play,
+                exploration=max(play.exploration, 0.38 / self._simulator.players),
+                trace=1.0,
+                min_chance=0.05,
+                min_weight=0.3 * age**-0.7,
+            )
         rates = Rates(
             critic=rate,
             policy=1.2 * rate,
-            heat=(heat := 0.04 * age**-cooling),
+            heat=heat,
             secret_heat=0.3 * age**-0.35 if self._keeps_secrets_hot else heat,
             magnet=(0.9 + stake) * math.sqrt(stake) * age**-loosening,
             slack=stake**2,

@@ -13,7 +13,7 @@ import numpy as np
 from jax import Array
 
 from bluffsolve.games.protocol import TERMINAL
-from bluffsolve.solver.learning.episodes import MIN_CHANCE, MIN_WEIGHT, Batch, Play
+from bluffsolve.solver.learning.episodes import Batch, Play
 from bluffsolve.solver.learning.simulator import NetworkActor, Traced
 from bluffsolve.solver.learning.updates import FACTORS, GPU_OPTIONS, jax_forward
 
@@ -33,6 +33,7 @@ class _Settings(NamedTuple):
     trace: float
     hint: float
     scale: float
+    min_chance: float
     min_weight: float
     secret_exploration: float
 
@@ -82,8 +83,8 @@ class Stream:
         settings = _Settings(
             *(play.policy, play.critic, other.policy, other.rare),
             *(play.rivals is not None, play.explorer is not None),
-            *(play.exploration, play.trace, play.hint, play.scale),
-            *getattr(self, "knobs", (MIN_WEIGHT, 1.0)),
+            *(play.exploration, play.trace, play.hint, play.scale, play.min_chance),
+            *getattr(self, "knobs", (play.min_weight, 1.0)),
         )
         traced, players = self._traced, play.simulator.players
         room = self._rooms.get(settings.has_rivals) or _new_room(
@@ -112,7 +113,7 @@ def _play(traced: Traced, moves: int, room: _Room, settings: _Settings, key: Arr
         return jax.tree.map(partial(jnp.where, step.ends), fresh, room), step
 
     room, steps = jax.lax.scan(move, room, keys[1:])
-    batch = _with_returns(steps, settings.trace)
+    batch = _with_returns(steps, settings.trace, settings.min_chance)
     by_table = jax.tree.map(lambda part: part.swapaxes(0, 1).reshape(-1, *part.shape[2:]), batch)
     won = (
         steps.taken
@@ -187,7 +188,7 @@ def _looks(sizes: Array, is_played: Array, key: Array) -> tuple[Array, Array]:
     return options[:, :-1], looks.at[:, 0].set(1.0)
 
 
-def _with_returns(steps: _Step, trace: float) -> Batch:
+def _with_returns(steps: _Step, trace: float, min_chance: float) -> Batch:
     """Go back from the end of the batch, and from each payoff. See `episodes`."""
 
     def back(known: tuple[Array, Array], step: _Step) -> Any:
@@ -200,7 +201,7 @@ def _with_returns(steps: _Step, trace: float) -> Batch:
     unknown = jnp.zeros_like(steps.taken[0]), jnp.zeros_like(steps.ends[0])
     _, later = jax.lax.scan(back, unknown, steps, reverse=True, unroll=8)
     surprises = jax.vmap(_rotated)(trace * (later - steps.taken), steps.movers)[:, 0]
-    corrections = surprises / jnp.maximum(steps.chances, MIN_CHANCE)
+    corrections = surprises / jnp.maximum(steps.chances, min_chance)
     is_played = jnp.arange(steps.batch.prior.shape[-1]) == steps.played[..., None]
     return steps.batch._replace(
         values=steps.batch.values + is_played * corrections[..., None],
