@@ -17,16 +17,16 @@ from bluffsolve.games.auction.table import PASS, Due
 from bluffsolve.solver.auction.styles import bid_noisily, bid_plainly
 from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.tree import compile_game
-from bluffsolve.solver.learning.matches import visit
-from bluffsolve.solver.learning.response import largest_gain, respond
+from bluffsolve.solver.learning.matches import greedy, visit
+from bluffsolve.solver.learning.response import respond
 from bluffsolve.solver.learning.selfplay import train_alone
 from bluffsolve.solver.learning.simulator import actor_of
+from bluffsolve.solver.learning.tabulation import Tabulation
 from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import margin_of
 
-RESPONSE_ITERATIONS = 40  # of 500 games, against a preset's strategy
-RESPONSE_DEALS = 30_000
+RESPONSE_ITERATIONS = 200  # of 500 games, against a preset's strategy
 STRANGER = 99, 60  # the seed and iterations of a training that no shipped population has
 SAMPLES = 6  # of an adaptive answer: 192 playouts of each action
 
@@ -46,18 +46,29 @@ def preset(name: str, preset_name: str) -> dict[str, float]:
 def selfplay(name: str, params: dict[str, Any], seconds: float) -> dict[str, float]:
     """Learn a small game, and hold the learned best response against the exact one."""
     solution = bs.solve(bs.load_game(name, **params), "selfplay", max_seconds=seconds)
-    form, agent = solution.policy.tree.form, solution.policy.agent()
-    wide, budget = agent.simulator.widened(), Budget(max_iterations=RESPONSE_ITERATIONS)
-    starts = blank_training(wide, 0), agent.training
-    responses = [respond(wide, agent.actor, start, budget) for start in starts]
-    found = largest_gain(wide, agent.actor, responses, RESPONSE_DEALS, 0)
+    form = solution.policy.tree.form
     return {
         "share": solution.nash_conv / certify(form, form.uniform()).nash_conv,
-        "decisions": agent.training.decisions,
+        "decisions": solution.policy.agent().training.decisions,
         "exact": solution.nash_conv,
-        "found": sum(found.by_seat),
-        "margin": found.margin * len(found.by_seat) ** 0.5,
+        "found": max(response_gains(solution)),
     }
+
+
+def response_gains(solution: bs.Solution) -> list[float]:
+    """Train a response from scratch, and one from the policy. Sum each one's exact gains."""
+    tree, agent = solution.policy.tree, solution.policy.agent()
+    table, gains = Tabulation(wide := agent.simulator.widened(), tree), []
+    profile = table.profile(agent.actor)
+    for start in (blank_training(wide, 0), agent.training):
+        response = respond(wide, agent.actor, start, Budget(max_iterations=RESPONSE_ITERATIONS))
+        theirs, gain = table.profile(greedy(actor_of(response.policy))), 0.0
+        for seat in range(wide.players):
+            mixed, own = profile.copy(), tree.form.sequences_of(seat)
+            mixed[own] = theirs[own]
+            gain += certify(tree.form, mixed).value[seat] - solution.value[seat]
+        gains.append(gain)
+    return gains
 
 
 def selfplay_until(

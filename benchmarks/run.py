@@ -225,7 +225,7 @@ def selfplay() -> None:
         found, _ = alone(jobs.selfplay, name, params, 60)
         measured = f"{found['share']:.1%}, {found['decisions']:,} decisions"
         report(f"{name} {params.get('preset', '')}", measured, "10%", found["share"] < 0.1)
-        measured = f"{found['found']:.3f} ± {found['margin']:.3f} of {found['exact']:.3f}"
+        measured = f"{found['found']:.3f} of {found['exact']:.3f}"
         report("  a learned response finds", measured, "90%", found["found"] > 0.9 * found["exact"])
 
 

@@ -3,17 +3,13 @@
 python benchmarks/strategies.py WORK [GAME ...]
 
 Every stage is saved in the folder WORK, and is not done again. So a run that is killed goes on when
-it is started again. The tables train side by side, in a process for each core.
+it is started again, and two processes with one game each may share the folder.
 """
 
 import json
-import multiprocessing
-import os
 import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +21,7 @@ from bluffsolve.analysis.families.auction.shipped import path_of
 from bluffsolve.analysis.request import ESTIMATE
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.protocol import Game
+from bluffsolve.progress import watching
 from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.training import (
     Training,
@@ -36,24 +33,25 @@ from bluffsolve.solver.runtime.budget import Budget
 
 
 class Work(NamedTuple):
-    """The games that one table gets."""
+    """What one table gets. An iteration is 200 games."""
 
-    own: int
-    peer: int
-    exploiter: int
+    iterations: int
+    peer_iterations: int
+    exploiter_games: int
 
 
-DEFAULT_TABLE = {
-    "cabernet": Work(24_000_000, 800_000, 2_000_000),
-    "felix": Work(4_000_000, 500_000, 1_000_000),
+# A game's default table is trained from scratch, and its others start from those networks.
+DEFAULT_TABLE = {"cabernet": Work(4500, 200, 500_000), "felix": Work(5800, 200, 500_000)}
+OTHER_TABLE = Work(250, 30, 30_000)
+SLOW_TABLE = {
+    ("cabernet", 2): Work(2000, 30, 30_000),
+    ("cabernet", 4): Work(1500, 30, 30_000),
+    ("cabernet", 5): Work(600, 30, 30_000),
 }
-OTHER_TABLE = {2: Work(4_000_000, 200_000, 500_000)} | dict.fromkeys(
-    (3, 4, 5), Work(1_200_000, 100_000, 300_000)
-)
 SEED, PEER_SEEDS = 0, (1, 2)
-STAGES = 8  # the files that are saved on the way
-CURVE, CURVE_GAMES = (1, 3, STAGES), 500_000  # the stages that are measured for the plot, and how
-GAMES_AN_ITERATION, VALUE_DEALS = 200, 10_000
+STAGE = 200  # iterations between two saved files
+CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the stages that are measured beside the last, and how
+VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
 METHOD = AuctionSelfPlay()
@@ -69,82 +67,75 @@ def training_of(solution: Solution) -> Training:
     return solution.policy.agent().training
 
 
+def is_default(game: Game) -> bool:
+    return game.players == bs.load_game(game.name).players
+
+
 def work_for(game: Game) -> Work:
-    is_default = game.players == bs.load_game(game.name).players
-    return DEFAULT_TABLE[game.name] if is_default else OTHER_TABLE[game.players]
+    other = SLOW_TABLE.get((game.name, game.players), OTHER_TABLE)
+    return DEFAULT_TABLE[game.name] if is_default(game) else other
 
 
-def stage_path(folder: Path, game: Game, seed: int, games: int) -> Path:
-    return folder / f"{game.name}-{game.players}-seed{seed}-{games}.bluff"
+def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solution:
+    """Return one seed's strategy after some iterations, or else after all of them."""
+    work, simulator = work_for(game), METHOD.simulator(game)
+    iterations = iterations or (work.iterations if seed == SEED else work.peer_iterations)
 
+    def path(stage: int) -> Path:
+        return folder / f"{game.name}-{game.players}-seed{seed}-{stage}.bluff"
 
-def trained(
-    folder: Path, game: Game, seed: int, games: int, start: Callable[[], Training]
-) -> Solution:
-    """Return one seed's strategy after so many games. Go on from its last stage, if it has one."""
-    path, simulator = partial(stage_path, folder, game, seed), METHOD.simulator(game)
-    stages = [games * stage // STAGES for stage in range(1, STAGES + 1)]
-    saved = [bs.load_solution(path(stage)) for stage in stages if path(stage).exists()]
-    if path(games).exists():
-        return saved[-1]
-    first, seconds = (training_of(saved[-1]), saved[-1].seconds) if saved else (start(), 0.0)
+    if path(iterations).exists():
+        return bs.load_solution(path(iterations))
+    seconds, stages = 0.0, [n for n in range(STAGE, iterations, STAGE) if path(n).exists()]
+    if stages:
+        earlier = bs.load_solution(path(stages[-1]))
+        start, seconds = training_of(earlier), earlier.seconds
+    elif not is_default(game):
+        usual = trained(folder, bs.load_game(game.name), seed)
+        start = borrowed_training(simulator, training_of(usual), seed)
+    else:
+        start = blank_training(simulator, seed)
 
     def save(training: Training) -> None:
-        stage = max((stage for stage in stages if first.games < stage <= training.games), default=0)
-        if stage and not path(stage).exists():
+        if training.iterations % STAGE == 0 or training.iterations == iterations:
             valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
-            replace(valued, seconds=seconds + budget.seconds).save(path(stage))
-            print(f"{path(stage).stem} after {budget.seconds:.0f} s", flush=True)
+            replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
 
-    budget = Budget(max_iterations=-((first.games - games) // GAMES_AN_ITERATION))
-    save(train(simulator, first, budget, save))
-    return bs.load_solution(path(games))
-
-
-def root(folder: Path, name: str, seed: int) -> Training:
-    """Train at a game's default table from scratch, for as long as a peer."""
-    game = bs.load_game(name)
-    blank = partial(blank_training, METHOD.simulator(game), seed)
-    return training_of(trained(folder, game, seed, DEFAULT_TABLE[name].peer, blank))
+    with watching(None) as watcher:
+        budget = Budget(watcher=watcher, max_iterations=iterations - start.iterations)
+        save(train(simulator, start, budget, save))
+    return bs.load_solution(path(iterations))
 
 
-def grown(folder: Path, game: Game, seed: int) -> Solution:
-    """Train a table's strategy or one of its peers, from the root of its seed."""
-    work, start = work_for(game), root(folder, game.name, seed)
-    if work != DEFAULT_TABLE[game.name]:
-        start = borrowed_training(METHOD.simulator(game), start, seed)
-    return trained(folder, game, seed, work.own if seed == SEED else work.peer, lambda: start)
+def ship(folder: Path, game: Game) -> Solution:
+    own, *peers = (trained(folder, game, seed) for seed in (SEED, *PEER_SEEDS))
 
-
-def ship(folder: Path, game: Game) -> None:
     def make() -> Solution:
-        own, *peers = (grown(folder, game, seed) for seed in (SEED, *PEER_SEEDS))
         agent = own.policy.agent()._replace(peers=[training_of(peer).policy for peer in peers])
         valued = replace(METHOD.valued(agent, ESTIMATE, VALUE_DEALS), seconds=own.seconds)
-        return bs.measure(valued, games=work_for(game).exploiter)
+        return bs.measure(valued, games=work_for(game).exploiter_games)
 
     solution = kept(folder / f"{game.name}-{game.players}-measured.bluff", make)
     solution.save(path_of(game))
-    print(game.name, game.players, solution.accuracy, flush=True)
+    return solution
 
 
-def point(folder: Path, name: str, stage: int) -> tuple[int, float, float]:
-    """Return the games of a default table's stage, an exploiter's mean gain, and its margin."""
-    game, games = bs.load_game(name), DEFAULT_TABLE[name].own * stage // STAGES
-    path = stage_path(folder, game, SEED, games)
-    found = kept(
-        path.with_stem(f"{path.stem}-curve"),
-        lambda: bs.measure(bs.load_solution(path), games=CURVE_GAMES),
-    ).accuracy
-    gain, margin = sum(found.gain_found) / game.players, found.gain_margin / game.players**0.5
-    return games, round(gain, 3), round(margin, 3)
+def gain_after(folder: Path, game: Game, iterations: int) -> Solution:
+    return kept(
+        folder / f"{game.name}-curve-{iterations}.bluff",
+        lambda: bs.measure(trained(folder, game, SEED, iterations), games=CURVE_GAMES),
+    )
 
 
-def plot(points: dict[str, list[tuple[int, float, float]]]) -> None:
-    """Draw the exploiter's mean gain against the training, with new points for some games."""
-    curves = json.loads(POINTS.read_text())
-    for name, own in points.items():
-        curves[name] = dict(zip(("games", "gains", "margins"), zip(*own, strict=True), strict=True))
+def plot(folder: Path, name: str) -> None:
+    """Draw the exploiter's mean gain against the training, with new points for one game."""
+    game, curves = bs.load_game(name), json.loads(POINTS.read_text())
+    points = [gain_after(folder, game, n) for n in (*CURVE, DEFAULT_TABLE[name].iterations)]
+    curves[name] = {
+        "games": [training_of(point).games for point in points],
+        "gains": [round(sum(point.accuracy.gain_found) / game.players, 3) for point in points],
+        "margins": [round(point.accuracy.gain_margin / game.players**0.5, 3) for point in points],
+    }
     POINTS.write_text(json.dumps(curves) + "\n")
     axes = (figure := Figure(figsize=(6, 3.2), layout="constrained")).subplots()
     for label, curve in curves.items():
@@ -155,19 +146,10 @@ def plot(points: dict[str, list[tuple[int, float, float]]]) -> None:
     figure.savefig(PLOT, metadata={"Date": None})
 
 
-def main(folder: Path, names: list[str]) -> None:
-    folder.mkdir(exist_ok=True)
-    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # the processes share a GPU's memory
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-
-        def run(job: Callable, cases: list[tuple]) -> list:
-            return [*pool.map(partial(job, folder), *zip(*cases, strict=True))]
-
-        run(root, [(name, seed) for name in names for seed in (SEED, *PEER_SEEDS)])
-        run(ship, [(bs.load_game(name, players=seats),) for name in names for seats in range(2, 6)])
-        points = iter(run(point, [(name, stage) for name in names for stage in CURVE]))
-        plot({name: [next(points) for _ in CURVE] for name in names})
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or [*DEFAULT_TABLE])
+    (work_folder := Path(sys.argv[1])).mkdir(exist_ok=True)
+    for game_name in sys.argv[2:] or DEFAULT_TABLE:
+        for seats in range(2, 6):
+            table = bs.load_game(game_name, players=seats)
+            print(game_name, seats, ship(work_folder, table).accuracy, flush=True)
+        plot(work_folder, game_name)

@@ -38,7 +38,7 @@ class Traced(Protocol):
     """A simulator's rules and features as functions that JAX can trace, so that a GPU can play.
 
     States are a tree of arrays. The last axis of every array, here and in the results, runs over
-    the games. It must be hashable, since compiled programs are kept by it.
+    the games. There must be over eight options. Compiled programs are kept by this object's hash.
     """
 
     def deal(self, tables: int, key: Any) -> Any: ...

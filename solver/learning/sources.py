@@ -9,8 +9,8 @@ from bluffsolve.solver.learning.simulator import Simulator
 from bluffsolve.solver.learning.training import Training
 from bluffsolve.solver.runtime.budget import Budget
 
-# Compiling for a GPU takes some tens of seconds, so a shorter training stays on the CPU.
-_GPU_SECONDS, _GPU_GAMES = 120.0, 100_000
+# Compiling for a GPU takes some tens of seconds, and its large steps learn less from each game.
+_GPU_SECONDS, _GPU_GAMES = 120.0, 2_000_000
 
 
 class Source(Protocol):

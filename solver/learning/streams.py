@@ -35,7 +35,6 @@ class _Settings(NamedTuple):
     scale: float
     min_chance: float
     min_weight: float
-    secret_exploration: float
 
 
 class _Room(NamedTuple):
@@ -62,37 +61,38 @@ class _Step(NamedTuple):
 class Stream:
     """Some tables that go on playing. `games` and `decisions` count all batches but the last."""
 
-    worth = 0.25
+    worth = 0.25  # a guess: its gradient steps are eight times as large as the CPU's
 
     def __init__(self, traced: Traced, tables: int = 8192, moves: int = 32) -> None:
         self._traced, self._tables, self._moves = traced, tables, moves
         self._rooms: dict[bool, _Room] = {}  # an exploiter has tables of its own
         self.step = 2 * tables
         self.games = self.decisions = 0
-        self._counts: Any = 0, 0, 0
-        self.won = 0.0
+        self._counts: Any = 0, 0
 
     def batch(self, play: Play, rng: np.random.Generator) -> Batch:
         """Start the next batch on the GPU, and do not wait for it."""
         first, key = rng.integers(1 << 32, size=(2, 2), dtype=np.uint32)
-        games, decisions, won = jax.device_get(self._counts)
+        games, decisions = jax.device_get(self._counts)
         self.games, self.decisions = self.games + int(games), self.decisions + int(decisions)
-        self.won += float(won)
         other = play.rivals or play.explorer or NetworkActor(play.policy, 0.0)
         assert isinstance(other, NetworkActor)
         settings = _Settings(
             *(play.policy, play.critic, other.policy, other.rare),
             *(play.rivals is not None, play.explorer is not None),
-            *(play.exploration, play.trace, play.hint, play.scale, play.min_chance),
-            *getattr(self, "knobs", (play.min_weight, 1.0)),
+            *(
+                play.exploration,
+                play.trace,
+                play.hint,
+                play.scale,
+                play.min_chance,
+                play.min_weight,
+            ),
         )
-        traced, players = self._traced, play.simulator.players
-        room = self._rooms.get(settings.has_rivals) or _new_room(
-            traced, players, self._tables, first
-        )
+        traced, players, role = self._traced, play.simulator.players, settings.has_rivals
+        room = self._rooms.get(role) or _new_room(traced, players, self._tables, first)
         batch: Batch
-        room, batch, self._counts = _play(traced, self._moves, room, settings, key)
-        self._rooms[settings.has_rivals] = room
+        self._rooms[role], batch, self._counts = _play(traced, self._moves, room, settings, key)
         return batch
 
 
@@ -115,12 +115,7 @@ def _play(traced: Traced, moves: int, room: _Room, settings: _Settings, key: Arr
     room, steps = jax.lax.scan(move, room, keys[1:])
     batch = _with_returns(steps, settings.trace, settings.min_chance)
     by_table = jax.tree.map(lambda part: part.swapaxes(0, 1).reshape(-1, *part.shape[2:]), batch)
-    won = (
-        steps.taken
-        * steps.ends[:, None]
-        * (jnp.arange(players)[:, None] == jnp.arange(tables) % players)
-    )
-    return room, by_table, (steps.ends.sum(), (batch.weights > 0).sum(), won.sum() * settings.scale)
+    return room, by_table, (steps.ends.sum(), (batch.weights > 0).sum())
 
 
 def _move(traced: Traced, room: _Room, settings: _Settings, key: Array) -> tuple[_Room, _Step]:
@@ -132,17 +127,11 @@ def _move(traced: Traced, room: _Room, settings: _Settings, key: Array) -> tuple
     is_rival = settings.has_rivals & ~visiting
     is_led = settings.has_explorer & visiting & (numbers // players % 2 == 0)
     learns = ~is_rival & ((prior > 0).sum(1) > 1)
-    is_secret = traced.is_secret(states)
 
     mix, other = (_mix(network, features, prior) for network in (settings.policy, settings.other))
     other = _normalised(other * (other >= settings.rare * other.max(1, keepdims=True)))
     wild = _normalised(jnp.sqrt(prior))
-    rates = jnp.minimum(
-        settings.exploration
-        * jnp.where(is_secret, settings.secret_exploration, 1)
-        * (room.wildness * is_mover).sum(0),
-        1.0,
-    )
+    rates = jnp.minimum(settings.exploration * (room.wildness * is_mover).sum(0), 1.0)
     behaviour = jnp.where((is_rival | is_led)[:, None], other, mix + rates[:, None] * (wild - mix))
     playing, looking = jax.random.split(key)
     played = jax.random.categorical(playing, jnp.log(behaviour))
@@ -151,13 +140,7 @@ def _move(traced: Traced, room: _Room, settings: _Settings, key: Array) -> tuple
 
     # A look of weight 0 may be at an option that is not legal, so it repeats the played move.
     tried = jnp.take_along_axis(moves, jnp.where(looks > 0, options, played[:, None]), 1)
-    after = traced.play(jax.tree.map(_repeated, states), tried.T.ravel())
-    after = jax.lax.optimization_barrier(after)
-    revealed = traced.reveal(after, _repeated(movers)).astype(FACTORS).T
-    payoffs, over = traced.payoffs(after), traced.seats(after) == TERMINAL
-    payoffs = (payoffs + settings.hint * (traced.hints(after) - payoffs)) / settings.scale
-    guesses = _rotated(jax_forward(settings.critic, revealed).T, -_repeated(movers))
-    worth = jnp.where(over, payoffs, guesses).reshape(players, _LOOKS, tables)
+    after, revealed, worth = _look_ahead(traced, states, tried, settings)
 
     shares = _normalised(jnp.take_along_axis(mix, options, 1) * looks).T
     is_option = options.T[:, :, None] == jnp.arange(prior.shape[1])
@@ -168,12 +151,29 @@ def _move(traced: Traced, room: _Room, settings: _Settings, key: Array) -> tuple
     weights = learns * jnp.maximum((room.reach * is_mover).sum(0), settings.min_weight)
     chances = (behaviour * is_played).sum(1)
     traces = jnp.where(learns, jnp.minimum((mix * is_played).sum(1) / chances, 1.0), 1.0)
-    ends = over[:tables]
-    revealed = revealed[:tables] * ~ends[:, None]
-    batch = Batch(features, prior, is_secret, values, looks, weights, revealed, None)
+    ends = traced.seats(after) == TERMINAL
+    revealed *= ~ends[:, None]
+    seen = features, prior, traced.is_secret(states)
+    batch = Batch._make((*seen, values, looks, weights, revealed, None))  # the returns come later
     step = _Step(batch, movers, played, chances, traces, (shares * worth).sum(1), worth[:, 0], ends)
-    states = jax.tree.map(lambda part: part[..., :tables], after)
-    return _Room(states, room.wildness, room.reach * jnp.where(is_mover, 1.0, traces)), step
+    return _Room(after, room.wildness, room.reach * jnp.where(is_mover, 1.0, traces)), step
+
+
+def _look_ahead(traced: Traced, states: Any, moves: Array, settings: _Settings) -> Any:
+    """Make each of some moves, which are (tables, looks).
+
+    Return the states after the first, the critic's features there, and what every move is worth,
+    as (seats, looks, tables).
+    """
+    tables, movers = len(moves), _repeated(traced.seats(states))
+    after = traced.play(jax.tree.map(_repeated, states), moves.T.ravel())
+    after = jax.lax.optimization_barrier(after)  # or XLA repeats the rules for each feature
+    revealed, payoffs = traced.reveal(after, movers).astype(FACTORS).T, traced.payoffs(after)
+    payoffs = (payoffs + settings.hint * (traced.hints(after) - payoffs)) / settings.scale
+    guesses = _rotated(jax_forward(settings.critic, revealed).T, -movers)
+    worth = jnp.where(traced.seats(after) == TERMINAL, payoffs, guesses)
+    first = jax.tree.map(lambda part: part[..., :tables], after)
+    return first, revealed[:tables], worth.reshape(-1, _LOOKS, tables)
 
 
 def _looks(sizes: Array, is_played: Array, key: Array) -> tuple[Array, Array]:
@@ -203,9 +203,10 @@ def _with_returns(steps: _Step, trace: float, min_chance: float) -> Batch:
     surprises = jax.vmap(_rotated)(trace * (later - steps.taken), steps.movers)[:, 0]
     corrections = surprises / jnp.maximum(steps.chances, min_chance)
     is_played = jnp.arange(steps.batch.prior.shape[-1]) == steps.played[..., None]
+    returns: Any = jax.vmap(_rotated)(later, steps.movers).swapaxes(1, 2)
     return steps.batch._replace(
         values=steps.batch.values + is_played * corrections[..., None],
-        returns=jax.vmap(_rotated)(later, steps.movers).swapaxes(1, 2),
+        returns=returns,
     )
 
 
@@ -227,4 +228,4 @@ def _repeated(part: Array) -> Array:
 def _rotated(by_seat: Array, firsts: Array) -> Array:
     """Turn each column so that it starts at one of its seats."""
     seats = (jnp.arange(len(by_seat))[:, None] + firsts) % len(by_seat)
-    return sum((seats == seat) * row for seat, row in enumerate(by_seat))
+    return jnp.asarray(sum((seats == seat) * row for seat, row in enumerate(by_seat)))

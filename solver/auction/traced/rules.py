@@ -24,7 +24,7 @@ def play(spec: Ints, now: Tables, move: Array) -> Tables:
     """Make a move, as `layout.encode_moves` numbers it."""
     mover = places(spec[at.PLAYERS]) == now.turn
     after = where(move > 0, _bid(now, mover, move), _pass(spec, now, mover))
-    was_alone, is_alone = sum(now.active) == 1, sum(after.active) <= 1
+    was_alone, is_alone = now.active.sum(0) == 1, after.active.sum(0) <= 1
     next_turn = now.turn
     for distance in range(spec[at.PLAYERS] - 1, 0, -1):
         seat = (now.turn + distance) % int(spec[at.PLAYERS])
@@ -199,7 +199,7 @@ def options(spec: Ints, now: Tables, raises: int, by_slot: bool) -> tuple[Array,
     next_richest = jnp.where(is_shared, richest, (held * (held < richest)).max(0))
     jumps, sizes = jnp.stack([money, richest, next_richest]), places(raises) + 1
     has_kind = pick(now.hand, now.turn) & sets_by(spec, at.KIND)[:, None] != 0
-    groups = [
+    groups: list[tuple[Array, Array]] = [
         (jnp.zeros_like(money)[None], now.bidding * 1.0),
         (jumps, (now.bidding & (jumps > now.top + 1)) * RARE_PRIOR),
         (places(spec[at.KINDS]) * has_kind, (~now.bidding & has_kind) * 1.0),

@@ -81,7 +81,7 @@ def dealt(spec: Ints, start: Ints, orders: Array) -> Tables:
     return Tables._make(field.astype(field.dtype) for field in tables)  # no weak types
 
 
-def places(count: int) -> Ints:
+def places(count: int) -> Any:
     """Return 0, 1 and so on as a column, which spreads over the tables."""
     return np.arange(count, dtype=np.int32)[:, None]
 
@@ -103,7 +103,7 @@ def by_card(spec: Ints, field: int) -> Ints:
     return spec[field : field + spec[at.CARDS]]
 
 
-def sets_by(spec: Ints, field: int) -> Ints:
+def sets_by(spec: Ints, field: int) -> Any:
     """Return the set of the cards of each kind, or of each back."""
     groups = by_card(spec, field)
     return np.bincount(groups, 2.0 ** np.arange(len(groups))).astype(np.int32)

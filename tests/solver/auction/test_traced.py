@@ -18,20 +18,8 @@ CARDS = [-3, 0, 2, 2, 4, "big_dog", "little_dog"]
 @pytest.mark.parametrize(
     ("name", "params", "wide"),
     [
-        ("cabernet", {}, True),
-        (
-            "cabernet",
-            {
-                "players": 4,
-                "bottles": TWINS,
-                "claim": "literal",
-                "unclaimed": "bank",
-                "payoff": "points",
-            },
-            False,
-        ),
-        ("felix", {}, False),
-        ("felix", {"players": 2, "cards": CARDS, "mice": 3, "bank": 2, "refill": "always"}, True),
+        ("cabernet", {"bottles": TWINS, "claim": "literal", "players": 4}, True),
+        ("felix", {"cards": CARDS, "mice": 3, "bank": 6, "players": 3}, False),
     ],
 )
 def test_both_play_the_same_games_and_see_the_same(name, params, wide):

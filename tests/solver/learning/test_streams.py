@@ -40,10 +40,10 @@ def test_selfplay_and_a_response_learn_from_a_stream(monkeypatch):
     ("has_gpu", "params", "limits", "expected"),
     [
         (True, {}, {"max_seconds": 300}, True),
-        (True, {}, {"max_iterations": 500}, True),
+        (True, {}, {"max_iterations": 10_000}, True),
         (False, {}, {"max_seconds": 300}, False),
         (True, {}, {"max_seconds": 60}, False),
-        (True, {}, {"max_iterations": 499}, False),
+        (True, {}, {"max_iterations": 9_999}, False),
         (True, {"preset": "tiny"}, {"max_seconds": 300}, False),
     ],
 )
