@@ -17,7 +17,7 @@ from bluffsolve.solver.learning.simulator import Simulator, Traced, Turns
 from bluffsolve.solver.runtime.arrays import Flags, Floats, Ints, Singles
 from bluffsolve.solver.runtime.kernels import kernel
 
-TYPICAL_LEAD = 1.5  # in largest cards
+_TYPICAL_LEAD = 1.5  # in largest cards
 
 
 class AuctionSimulator(Simulator):
@@ -31,17 +31,19 @@ class AuctionSimulator(Simulator):
         self.start = np.pad(at.encode_table(game.notation.table_at(0, {})[0]), (0, memory.SIZE))
         self.has_secrets = not self.spec[at.IS_FELIX]  # Felix shows each offer within its round
         self.raises = max(game.max_money, USUAL_RAISES) if wide else USUAL_RAISES
-        self.slots = rules.length * rules.sources if wide and self.spec[at.OPENING] else 0
-        self.options = int(first_raise(self.spec)) + self.raises + self.slots
+        self._slots = rules.length * rules.sources if wide and self.spec[at.OPENING] else 0
+        self.options = int(first_raise(self.spec)) + self.raises + self._slots
         self.inputs, self.critic_inputs = _count_features(self.spec, self.start)
 
     def widened(self) -> "AuctionSimulator":
         return AuctionSimulator(self.game, wide=True)
 
     def traced(self) -> Traced:
-        from bluffsolve.solver.auction.traced.simulator import TracedAuction  # imports JAX
+        from bluffsolve.solver.auction.traced import TracedAuction  # imports JAX
 
-        return TracedAuction(self, (self.spec.tobytes(), self.start.tobytes(), self.options))
+        spec, start, lead = self.spec, self.start, _TYPICAL_LEAD * int(self.spec[at.SCALE])
+        both = spec.tobytes() + start.tobytes()
+        return TracedAuction(spec, start, both, self.raises, self._slots > 0, lead)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.game, self._wide)
@@ -102,7 +104,7 @@ class AuctionSimulator(Simulator):
         seats = np.arange(self.players)
         totals = states[:, at.MONEY + seats] + states[:, at.POINTS + seats]
         return np.asarray(totals - totals.mean(1, keepdims=True)) / (
-            TYPICAL_LEAD * self.spec[at.SCALE]
+            _TYPICAL_LEAD * self.spec[at.SCALE]
         )
 
 

@@ -7,7 +7,7 @@ import pytest
 import bluffsolve as bs
 from bluffsolve.solver.auction import layout
 from bluffsolve.solver.auction.simulator import AuctionSimulator, _deal
-from bluffsolve.solver.auction.traced.tables import dealt
+from bluffsolve.solver.auction.traced_tables import dealt
 from bluffsolve.solver.learning.simulator import draw_options
 
 TWINS = [[0, 0, 3], [2, 0, 3], [2, 0, 3], [4, 1, 4], [1, 1, 4]]

@@ -1,4 +1,4 @@
-"""The inputs of `features`, as blocks of rows. A block for the seats has them as its first axis."""
+"""`features` in JAX, as blocks of rows. A block for the seats has them as its first axis."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from jax import Array
 
 from bluffsolve.solver.auction import features as knots
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.auction.traced.rules import claimable, reward_at, row_worth
-from bluffsolve.solver.auction.traced.tables import (
+from bluffsolve.solver.auction.traced_rules import claimable, reward_at, row_worth
+from bluffsolve.solver.auction.traced_tables import (
     Tables,
     by_card,
     count,

@@ -1,4 +1,4 @@
-"""The states of many tables. The last axis of every array runs over the tables."""
+"""The states of many tables, in JAX. The last axis of every array runs over the tables."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""`rules`, `memory` and `options`, without branches: every table works out every sort of move."""
+"""`rules`, `memory` and `options` in JAX. With no branches, each table tries every sort of move."""
 
 import jax.numpy as jnp
 import numpy as np
@@ -6,7 +6,7 @@ from jax import Array
 
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.options import OPENING_PRIOR, RAISE_PRIOR, RARE_PRIOR
-from bluffsolve.solver.auction.traced.tables import (
+from bluffsolve.solver.auction.traced_tables import (
     Tables,
     lowest,
     of_card,
