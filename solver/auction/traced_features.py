@@ -10,7 +10,7 @@ from jax import Array
 
 from bluffsolve.solver.auction import features as knots
 from bluffsolve.solver.auction import layout as at
-from bluffsolve.solver.auction.traced_rules import claimable, reward_at, row_worth
+from bluffsolve.solver.auction.traced_rules import claimable, claims_of, reward_at, row_worth
 from bluffsolve.solver.auction.traced_tables import (
     Tables,
     by_card,
@@ -22,6 +22,8 @@ from bluffsolve.solver.auction.traced_tables import (
     total,
 )
 from bluffsolve.solver.runtime.arrays import Ints
+
+_BY_SLOT = "cards", "owners"
 
 
 class _Own(NamedTuple):
@@ -88,12 +90,11 @@ def _from_side_of(now: Tables, viewer: Array) -> Tables:
         return jnp.where(seat < 0, seat, (seat + seats - viewer) % seats)
 
     now = now._replace(
-        cards=now.round,
-        owners=now.round,
         cellars=pick(now.cellars.swapaxes(0, 1)[:, :, None], (places(seats) + viewer) % seats),
         **{name: renumbered(getattr(now, name)) for name in ("turn", "start", "claimant")},
     )
-    return Tables._make(turned(field) if field.ndim > 1 else field for field in now)
+    fields = {name: field for name, field in now._asdict().items() if name not in _BY_SLOT}
+    return now._replace(**{name: turned(field) for name, field in fields.items() if field.ndim > 1})
 
 
 def _rows(*features: Any) -> Array:
@@ -134,7 +135,7 @@ def _bidders(now: Tables, scale: int) -> list[Array]:
 
 
 def _cabernet(spec: Ints, now: Tables, sees_all: bool) -> _Own:
-    scale, seats, backs = int(spec[at.SCALE]), places(len(now.money)), sets_by(spec, at.BACK)
+    scale, backs = int(spec[at.SCALE]), sets_by(spec, at.BACK)
     values, back = by_card(spec, at.VALUE), of_card(spec, at.BACK, now.lot)
     unshown = [~now.shown & cards for cards in backs.tolist()]
     means = [total(cards, values) / jnp.maximum(count(cards), 1) for cards in unshown]
@@ -150,7 +151,7 @@ def _cabernet(spec: Ints, now: Tables, sees_all: bool) -> _Own:
         jnp.stack([is_away, is_own], 1).reshape(-1, len(lot)),
     ]
 
-    claims = sum((seats == now.claimant[seat]) * now.pile[seat] for seat in range(len(seats)))
+    claims = claims_of(now)
     totals = now.money + claims - ((now.claimant >= 0) & ~now.active) * now.pile
     if sees_all:
         totals += now.points

@@ -101,16 +101,29 @@ def claimable(spec: Ints, now: Tables) -> Array:
     return jnp.where((now.passes > 0) & (second >= 0), second, first)
 
 
+def claims_of(now: Tables) -> Array:
+    """Return the sum of the piles that each seat has claimed."""
+    seats = len(now.pile)
+    return jnp.asarray(
+        sum((places(seats) == now.claimant[seat]) * now.pile[seat] for seat in range(seats))
+    )
+
+
+def _first_unshown(spec: Ints, now: Tables, card: Array) -> Array:
+    """By source, return the set of the one card that stands for a card, as in `memory.show`."""
+    alike = pick(sets_by(spec, at.KIND), of_card(spec, at.KIND, card)) & ~now.shown
+    return alike & -alike
+
+
 def _open(spec: Ints, now: Tables, mover: Array, slot: Array) -> Tables:
     card = jnp.take_along_axis(now.cards, slot[None], 0, mode="clip")[0]
     source = places(spec[at.SOURCES]) == slot % int(spec[at.SOURCES])
-    alike = pick(sets_by(spec, at.KIND), of_card(spec, at.KIND, card)) & ~now.shown
     value = mover * of_card(spec, at.VALUE, card)
     return now._replace(
         money=now.money + value,
         points=now.points - value,
         openings=now.openings + mover,
-        shown=now.shown | source * (alike & -alike),
+        shown=now.shown | source * _first_unshown(spec, now, card),
         owners=jnp.where(places(len(now.owners)) == slot, -1, now.owners),
         cellars=now.cellars & ~(source << card),
     )
@@ -119,11 +132,10 @@ def _open(spec: Ints, now: Tables, mover: Array, slot: Array) -> Tables:
 def _sell_bottles(spec: Ints, now: Tables) -> Tables:
     seats = int(spec[at.PLAYERS])
     buyer = places(seats) == now.turn
-    claims = sum((places(seats) == now.claimant[seat]) * now.pile[seat] for seat in range(seats))
     loses = (now.claimant >= 0) | buyer | bool(spec[at.TO_BANK])
     in_lot = places(len(now.cards)) // seats == now.round
     sold = now._replace(
-        money=now.money + claims - loses * now.pile,
+        money=now.money + claims_of(now) - loses * now.pile,
         points=now.points + buyer * sum(of_card(spec, at.VALUE, now.lot)),
         paid=now.paid + buyer * now.last_bid,
         cards=jnp.where(in_lot, jnp.tile(now.lot, (spec[at.ROUNDS], 1)), now.cards),
@@ -147,13 +159,12 @@ def row_worth(spec: Ints, lot: Array) -> Array:
 def _sell_row(spec: Ints, now: Tables) -> Tables:
     is_sold, bank = now.top > 0, now.bank + now.top
     buyer = (places(spec[at.PLAYERS]) == now.turn) & is_sold
-    alike = pick(sets_by(spec, at.KIND), of_card(spec, at.KIND, now.lot)) & ~now.shown
     sold = now._replace(
         money=now.money - buyer * now.top,
         points=now.points + buyer * row_worth(spec, now.lot),
         bank=bank,
         rewarded=(is_sold | bool(spec[at.ALWAYS_REFILL])) & (bank >= spec[at.ALL_REWARDS]),
-        shown=now.shown | alike & -alike,
+        shown=now.shown | _first_unshown(spec, now, now.lot),
     )
     after = _next_round(sold, buyer, jnp.where(is_sold, now.turn, now.start))
     by_round = now.cards.reshape(spec[at.ROUNDS], *now.lot.shape)

@@ -78,16 +78,18 @@ class Stream:
         other = play.rivals or play.explorer or NetworkActor(play.policy, 0.0)
         assert isinstance(other, NetworkActor)
         settings = _Settings(
-            *(play.policy, play.critic, other.policy, other.rare),
-            *(play.rivals is not None, play.explorer is not None),
-            *(
-                play.exploration,
-                play.trace,
-                play.hint,
-                play.scale,
-                play.min_chance,
-                play.min_weight,
-            ),
+            policy=play.policy,
+            critic=play.critic,
+            other=other.policy,
+            rare=other.rare,
+            has_rivals=play.rivals is not None,
+            has_explorer=play.explorer is not None,
+            exploration=play.exploration,
+            trace=play.trace,
+            hint=play.hint,
+            scale=play.scale,
+            min_chance=play.min_chance,
+            min_weight=play.min_weight,
         )
         traced, players, role = self._traced, play.simulator.players, settings.has_rivals
         room = self._rooms.get(role) or _new_room(traced, players, self._tables, first)
