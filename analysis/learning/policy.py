@@ -73,13 +73,14 @@ class LearnedPolicy(Policy):
         seat, key, histories = self._histories(situation, request.seed)
         states, by_chance = [history.state for history in histories], _shares(histories, 0.0)
         weights, actions = _shares(histories, self._fits(histories)), states[0].legal_actions()
+        rows = np.arange(DEALS).repeat(len(actions))
+        options = np.tile(simulator.menu(states[0]).places.argsort()[-len(actions) :], DEALS)
 
         def draw(number: int) -> Floats:
             rng = np.random.default_rng([request.seed, number])
             drawn = [states[at] for at in rng.choice(len(states), DEALS, p=weights)]
-            nodes = simulator.nodes(drawn, rng)
-            after = np.array([simulator.play(node, a) for node in nodes for a in actions], object)
-            lines = Lines(after, np.full(len(after), seat), np.arange(DEALS).repeat(len(actions)))
+            after = simulator.step(simulator.start_at(drawn, rng), rows, options)
+            lines = Lines(after, np.full(len(after), seat), rows)
             return np.asarray(play_out(self._agent, lines, rng)[:, seat].reshape(DEALS, -1).mean(0))
 
         values, beliefs = sampled(draw, request, budget), defaultdict[Hashable, float](float)

@@ -9,7 +9,7 @@ from bluffsolve.games.auction.state import Playing
 from bluffsolve.games.protocol import CHANCE, State
 from bluffsolve.solver.auction import layout as at
 from bluffsolve.solver.auction.simulator import AuctionSimulator
-from bluffsolve.solver.learning.python_states import Menu
+from bluffsolve.solver.learning.nodes import Menu
 from bluffsolve.solver.learning.simulator import Actor, States, Turns
 from bluffsolve.solver.learning.sparring import Sparring
 from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles

@@ -4,7 +4,6 @@ The luck of two dozen later battles would drown what one guess earns.
 """
 
 import random
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +11,10 @@ import numpy as np
 
 from bluffsolve.games.bidding_war.state import Dealing
 from bluffsolve.games.payoffs import margin_payoffs
-from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, State
-from bluffsolve.solver.learning.python_states import Node
+from bluffsolve.games.protocol import CHANCE, TERMINAL, State
 from bluffsolve.solver.learning.simulator import States
 from bluffsolve.solver.learning.sparring import Sparring, StateSparring
-from bluffsolve.solver.runtime.arrays import Floats
+from bluffsolve.solver.runtime.arrays import Floats, Ints
 
 _STARTS = 2000
 
@@ -26,18 +24,6 @@ class MatchSparring(StateSparring):
 
     def for_training(self) -> Sparring:
         return _Battles(self.game, self.advice)
-
-
-class _BattleNode(Node):
-    """A node that remembers how its battle began, and is over when that battle is."""
-
-    __slots__ = ("start",)
-
-    def __init__(self, node: Node, start: Any) -> None:
-        super().__init__(node.state, node.dice, node.last, node.moves)
-        self.start = start
-        if node.state.battle.number > start.number:
-            self.seat = TERMINAL
 
 
 class _Battles(StateSparring):
@@ -56,16 +42,25 @@ class _Battles(StateSparring):
                 state = state.child(rng.choices([*mix], [*mix.values()])[0])
         return starts
 
+    def fields(self) -> list[Any]:
+        return [*super().fields(), ("first", object)]  # the node at which the battle began
+
     def deal(self, games: int, rng: np.random.Generator) -> States:
-        return self.nodes([self._starts[at] for at in rng.integers(_STARTS, size=games)], rng)
+        states = self.start_at([self._starts[at] for at in rng.integers(_STARTS, size=games)], rng)
+        states["first"] = states["node"]
+        return states
 
-    def nodes(self, states: Sequence[State], rng: np.random.Generator) -> States:
-        nodes = super().nodes(states, rng)
-        return np.fromiter((_BattleNode(node, node.state.battle) for node in nodes), object)
-
-    def play(self, node: Any, action: Action, option: int = -1) -> Node:
-        return _BattleNode(super().play(node, action, option), node.start)
+    def step(self, states: States, rows: Ints, options: Ints) -> States:
+        after = super().step(states, rows, options)
+        after["seat"][[now.number > first.number for first, now in _battles(after)]] = TERMINAL
+        return after
 
     def payoffs(self, states: States) -> Floats:
-        won = (np.subtract(node.state.battle.scores, node.start.scores) for node in states)
+        won = (np.subtract(now.scores, first.scores) for first, now in _battles(states))
         return np.array([margin_payoffs(cards.tolist()) for cards in won], np.float64)
+
+
+def _battles(states: States) -> list[tuple[Any, Any]]:
+    """Return each game's battle as it began, and as it is now."""
+    pairs = zip(states["first"], states["node"], strict=True)
+    return [(first.state.battle, node.state.battle) for first, node in pairs]

@@ -7,18 +7,20 @@ string, hashed. The critic sees all seats' features and their last moves.
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, count
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
+from typing import Any
 
 import numpy as np
 
 from bluffsolve.games.errors import RulesError
 from bluffsolve.games.protocol import CHANCE, TERMINAL, Action, Game, State
-from bluffsolve.games.tuples import put
 from bluffsolve.games.values import integer
-from bluffsolve.solver.extensive.size import MAX_MOVES
+from bluffsolve.solver.extensive.size import MAX_MOVES, measure
+from bluffsolve.solver.learning.nodes import Menu, Node, Room
 from bluffsolve.solver.learning.simulator import Simulator, States, Turns
+from bluffsolve.solver.learning.tabulation import MAX_HISTORIES
 from bluffsolve.solver.runtime.arrays import Floats, Ints, Singles
 
 VERSION = 1  # of the features, on which saved networks depend
@@ -27,39 +29,11 @@ MAX_NAMED = 256  # actions with an option of their own. Any other takes one that
 MAX_OPTIONS = 1 << 14
 WORDS = re.compile(r"-?\d+|[^\W\d_]+")
 _PROBES, _REMEMBERED = 300, 1 << 25  # random games that show the actions; numbers in the cache
-_MODULUS, _MULTIPLIER = 1 << 64, 6364136223846793005  # Knuth's linear congruential generator
-
-
-class Node:
-    """A state after any moves of chance, with the dice for those still to come."""
-
-    __slots__ = ("dice", "last", "moves", "seat", "state")
-
-    def __init__(self, state: Any, dice: int, last: tuple[int, ...], moves: int) -> None:
-        while (seat := state.current_player()) == CHANCE:
-            dice = (dice * _MULTIPLIER + 1) % _MODULUS
-            state = state.child(_outcome(state.chance_outcomes(), dice / _MODULUS))
-        self.state, self.seat, self.dice = state, seat, dice
-        self.last, self.moves = last, moves  # by seat, its last option; the moves so far
-
-
-def _outcome(outcomes: Sequence[tuple[Action, float]], rolled: float) -> Action:
-    totals = accumulate(chance for _, chance in outcomes)
-    drawn = (
-        outcome for (outcome, _), total in zip(outcomes, totals, strict=True) if rolled < total
-    )
-    return next(drawn, outcomes[-1][0])
-
-
-class Menu(NamedTuple):
-    """The legal actions of an infoset, as options."""
-
-    actions: Sequence[Action]
-    places: Ints  # by option: its place in `actions`, or -1
+_KEPT_NODES = 200_000  # of a small game. Each takes under 1 kB.
 
 
 class StateSimulator(Simulator):
-    """A state is a `Node`. An action has the same option wherever it is legal."""
+    """A state is a record of `fields`. An action has the same option wherever it is legal."""
 
     def __init__(self, game: Game, details: dict[str, Any] | None = None) -> None:
         """Find the game's actions in some random games, unless saved `details` list them."""
@@ -67,11 +41,11 @@ class StateSimulator(Simulator):
         self._details: dict[str, Any] = (details or _probe(game)) | {"features": VERSION}
         self._named = {name: option for option, name in enumerate(self._details["actions"])}
         self.options = integer(len(self._named) or 1, MAX_OPTIONS)(self._details["options"])
-        self._seen: dict[tuple[int, str], Singles] = {}
+        self._seen: dict[tuple[int, str], bytes] = {}
         self._menus: dict[tuple[Action, ...], Menu] = {}
-        first = self.deal(1, np.random.default_rng(0))[0]
-        self._tensors = game.infoset_features(first.state, 0) is not None
-        self.inputs = len(self._features_now(first.state, 0))
+        first = Node(game.new_initial_state()).settled(0)[0].state
+        self._tensors = game.infoset_features(first, 0) is not None
+        self.inputs = len(np.frombuffer(self._features_now(first, 0), np.float32))
         self.critic_inputs = self.players * (self.inputs + self.options + 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -80,20 +54,48 @@ class StateSimulator(Simulator):
     def details(self) -> dict[str, Any]:
         return self._details
 
-    def deal(self, games: int, rng: np.random.Generator) -> States:
-        root = self.game.new_initial_state()
-        return self.nodes([root] * games, rng)
+    def fields(self) -> list[Any]:
+        return [
+            ("node", object),
+            ("seat", np.int64),
+            ("dice", np.uint64),  # for the moves of chance that are still to come
+            ("moves", np.int64),
+            ("last", np.int64, (self.players,)),  # each seat's last option, or -1
+        ]
 
-    def nodes(self, states: Sequence[State], rng: np.random.Generator) -> States:
-        dice, nothing = rng.integers(1 << 63, size=len(states)).tolist(), (-1,) * self.players
-        return _array(Node(state, own, nothing, 0) for state, own in zip(states, dice, strict=True))
+    @cached_property
+    def _root(self) -> Node:
+        """Only a small game comes back to its histories, and surely has states that are small."""
+        is_small = measure(self.game).histories <= MAX_HISTORIES
+        return Node(self.game.new_initial_state(), Room(_KEPT_NODES if is_small else 0))
+
+    def deal(self, games: int, rng: np.random.Generator) -> States:
+        return self._started([self._root] * games, rng)
+
+    def start_at(self, states: Sequence[State], rng: np.random.Generator) -> States:
+        return self._started([*map(Node, states)], rng)
+
+    def _started(self, nodes: list[Node], rng: np.random.Generator) -> States:
+        states = np.zeros(len(nodes), self.fields())
+        states["dice"], states["last"] = rng.integers(1 << 63, size=len(nodes)), -1
+        return _moved_to(nodes, states)
 
     def encode(self, states: Sequence[State]) -> tuple[States, Ints]:
         places = np.array([self.menu(state).places for state in states])
-        return self.nodes(states, np.random.default_rng(0)), places
+        return self.start_at(states, np.random.default_rng(0)), places
+
+    def own_states(self, states: States) -> list[State]:
+        return [node.state for node in states["node"]]
 
     def seats(self, states: States) -> Ints:
-        return np.array([node.seat for node in states], np.int64)
+        return states["seat"]
+
+    def menus(self, states: States) -> list[Menu]:
+        return [node.menu or self._menu_at(node) for node in states["node"]]
+
+    def _menu_at(self, node: Node) -> Menu:
+        node.menu = self.menu(node.state)
+        return node.menu
 
     def menu(self, state: State) -> Menu:
         actions = tuple(state.legal_actions())
@@ -119,39 +121,58 @@ class StateSimulator(Simulator):
         return places
 
     def observe(self, states: States) -> Turns:
-        features = np.array([self._features(node.state, node.seat) for node in states])
-        legal = np.array([self.menu(node.state).places for node in states]) >= 0
-        return Turns(states, features, legal.astype(np.float32))
+        return Turns(states, self.features(states), self.legal(states))
+
+    def features(self, states: States) -> Singles:
+        views = [
+            node.views[node.seat] if node.views else self._features(node.state, node.seat)
+            for node in states["node"]
+        ]
+        return self._stacked(views)
+
+    def legal(self, states: States) -> Singles:
+        return (np.array([menu.places for menu in self.menus(states)]) >= 0).astype(np.float32)
 
     def step(self, states: States, rows: Ints, options: Ints) -> States:
-        menus = [self.menu(node.state) for node in states]
-
-        def after(row: int, option: int) -> Node:
-            node, (actions, places) = states[row], menus[row]
-            return self.play(node, actions[places[option]], option)
-
-        return _array(map(after, rows.tolist(), options.tolist()))
-
-    def play(self, node: Node, action: Action, option: int = -1) -> Node:
-        if node.moves > MAX_MOVES:
+        if (states["moves"] > MAX_MOVES).any():
             raise RulesError(f"{self.game!r} went on for over {MAX_MOVES:,} moves. Give it an end.")
-        last = put(node.last, node.seat, option)
-        return Node(node.state.child(action), node.dice, last, node.moves + 1)
+        menus, nodes, after = self.menus(states), states["node"].tolist(), states[rows]
+        after["last"][np.arange(len(rows)), after["seat"]] = options
+        after["moves"] += 1
+        children = [
+            nodes[row].child(menus[row].actions[menus[row].places[option]])
+            for row, option in zip(rows.tolist(), options.tolist(), strict=True)
+        ]
+        return _moved_to(children, after)
 
     def reveal(self, states: States, movers: Ints) -> Singles:
         features = np.zeros((len(states), self.players, self.inputs + self.options + 1), np.float32)
-        for row, node, mover in zip(features, states, movers.tolist(), strict=True):
-            for turn in range(0 if node.seat == TERMINAL else self.players):
-                seat = (mover + turn) % self.players
-                row[turn, : self.inputs] = self._features(node.state, seat)
-                row[turn, self.inputs + node.last[seat]] += node.last[seat] >= 0
-                row[turn, -1] = seat == node.seat
+        rows, seats = np.flatnonzero(states["seat"] != TERMINAL)[:, None], np.arange(self.players)
+        live, turns = states[rows[:, 0]], (seats - movers[rows]) % self.players
+        views = [view for node in live["node"] for view in node.views or self._views_at(node)]
+        features[rows, turns, : self.inputs] = self._stacked(views).reshape(
+            *turns.shape, self.inputs
+        )
+        features[rows, turns, self.inputs + live["last"]] += live["last"] >= 0
+        features[rows, turns, -1] = live["seat"][:, None] == seats
         return features.reshape(len(states), -1)
 
     def payoffs(self, states: States) -> Floats:
-        return np.array([node.state.returns() for node in states], np.float64)
+        return np.array([state.returns() for state in self.own_states(states)], np.float64)
 
-    def _features(self, state: State, seat: int) -> Singles:
+    def _stacked(self, views: Sequence[bytes]) -> Singles:
+        if {*map(len, views)} - {4 * self.inputs}:
+            raise RulesError(
+                f"The `infoset_features` of {self.game!r} must have the same length in every state."
+            )
+        return np.frombuffer(bytearray().join(views), np.float32).reshape(-1, self.inputs)
+
+    def _views_at(self, node: Node) -> Sequence[bytes]:
+        node.views = tuple([self._features(node.state, seat) for seat in range(self.players)])
+        return node.views
+
+    def _features(self, state: State, seat: int) -> bytes:
+        """Return 32-bit floats, as bytes, since those are the quickest to join."""
         key = seat, state.information_state_string(seat)
         if (features := self._seen.get(key)) is None:
             if len(self._seen) * self.inputs > _REMEMBERED:
@@ -159,12 +180,21 @@ class StateSimulator(Simulator):
             features = self._seen[key] = self._features_now(state, seat)
         return features
 
-    def _features_now(self, state: State, seat: int) -> Singles:
+    def _features_now(self, state: State, seat: int) -> bytes:
         if self._tensors:
             seen = np.array(self.game.infoset_features(state, seat), np.float64).ravel()
         else:
             seen = hashed_words(state.information_state_string(seat))
-        return np.concatenate([np.arange(self.players) == seat, seen], dtype=np.float32)
+        return np.concatenate([np.arange(self.players) == seat, seen], dtype=np.float32).tobytes()
+
+
+def _moved_to(nodes: list[Node], states: States) -> States:
+    """Put a node in each of these records, and then make any moves of chance."""
+    for row, node in enumerate(nodes):
+        if node.seat == CHANCE:
+            nodes[row], states["dice"][row] = node.settled(int(states["dice"][row]))
+    states["node"], states["seat"] = np.fromiter(nodes, object), [node.seat for node in nodes]
+    return states
 
 
 def hashed_words(history: str) -> Floats:
@@ -185,17 +215,13 @@ def _probe(game: Game) -> dict[str, Any]:
     """Return the most usual actions of some random games, and enough options for any decision."""
     rng, names, widest = np.random.default_rng(0), Counter[str](), 1
     for _ in range(_PROBES):
-        node = Node(game.new_initial_state(), int(rng.integers(1 << 63)), (), 0)
+        node, dice = Node(game.new_initial_state()).settled(int(rng.integers(1 << 63)))
         for moves in count():
             if node.seat == TERMINAL or moves > MAX_MOVES:
                 break
             actions = node.state.legal_actions()
             names.update(map(str, actions))
             widest = max(widest, len(actions))
-            node = Node(node.state.child(actions[rng.integers(len(actions))]), node.dice, (), 0)
+            node, dice = node.child(actions[rng.integers(len(actions))]).settled(dice)
     named = sorted(name for name, _ in names.most_common(MAX_NAMED))
     return {"actions": named, "options": min(max(len(named), 2 * widest), MAX_OPTIONS)}
-
-
-def _array(nodes: Iterable[Node]) -> States:
-    return np.fromiter(nodes, object)

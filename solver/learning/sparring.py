@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from bluffsolve.games.facts import observer_of
 from bluffsolve.games.protocol import Action, Game, State
-from bluffsolve.solver.learning.python_states import Menu, StateSimulator
+from bluffsolve.solver.learning.nodes import Menu
+from bluffsolve.solver.learning.python_states import StateSimulator
 from bluffsolve.solver.learning.simulator import Simulator, States, Turns
 from bluffsolve.solver.runtime.arrays import Singles
 
@@ -58,12 +59,6 @@ class StateSparring(StateSimulator, Sparring):
         self._observation = self._observer and self._observer.observation()
         super().__init__(game)
 
-    def own_states(self, states: States) -> list[State]:
-        return [node.state for node in states]
-
-    def menus(self, states: States) -> list[Menu]:
-        return [self.menu(node.state) for node in states]
-
     def advised(self, turns: Turns) -> Singles:
         return self.by_option(self.advice, turns.states)
 
@@ -72,15 +67,14 @@ class StateSparring(StateSimulator, Sparring):
 
     def observe(self, states: States) -> Turns:
         """Give the prior as legal flags alone. Most rows are a bot's, which reads nothing else."""
-        legal = np.array([menu.places for menu in self.menus(states)]) >= 0
-        return cast(Turns, _LazyTurns(self, states, legal.astype(np.float32), guided=False))
+        return cast(Turns, _LazyTurns(self, states, self.legal(states), guided=False))
 
-    def _features(self, state: State, seat: int) -> Singles:
+    def _features(self, state: State, seat: int) -> bytes:
         if not (self._observer and self._observation):
             return super()._features(state, seat)
-        return np.frombuffer(self._observation.of(self._observer.facts(state, seat)), np.float32)
+        return self._observation.of(self._observer.facts(state, seat)).tobytes()
 
-    def _features_now(self, state: State, seat: int) -> Singles:
+    def _features_now(self, state: State, seat: int) -> bytes:
         if self._observation:
             return self._features(state, seat)
         return super()._features_now(state, seat)
@@ -97,7 +91,7 @@ class _LazyTurns:
 
     @cached_property
     def features(self) -> Singles:
-        return StateSimulator.observe(self._table, self.states).features
+        return self._table.features(self.states)
 
     @cached_property
     def prior(self) -> Singles:
