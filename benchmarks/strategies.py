@@ -7,6 +7,7 @@ it is started again, and two processes with one game each may share the folder.
 """
 
 import json
+import pickle
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +23,8 @@ from bluffsolve.analysis.request import ESTIMATE
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
+from bluffsolve.solver.learning.network import Network
+from bluffsolve.solver.learning.response import GAMES_AT_ONCE, respond
 from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.training import (
     Training,
@@ -38,10 +41,12 @@ class Work(NamedTuple):
     iterations: int
     peer_iterations: int
     exploiter_games: int
+    exploited_at: int = 0  # the iteration at which such an exploiter is trained, and then explores
 
 
-# A game's default table is trained from scratch, and its others start from those networks.
-DEFAULT_TABLE = {"cabernet": Work(4500, 200, 500_000), "felix": Work(5800, 200, 500_000)}
+# A game's default table is trained from scratch. Its others start from those networks, as they
+# were before any exploiter explored.
+DEFAULT_TABLE = {"cabernet": Work(7500, 200, 500_000, 4500), "felix": Work(5800, 200, 500_000)}
 OTHER_TABLE = Work(250, 30, 30_000)
 SLOW_TABLE = {
     ("cabernet", 2): Work(2000, 30, 30_000),
@@ -50,7 +55,7 @@ SLOW_TABLE = {
 }
 SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
-CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the stages that are measured beside the last, and how
+CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the early stages that are measured, and how
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
@@ -86,12 +91,14 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
 
     if path(iterations).exists():
         return bs.load_solution(path(iterations))
-    seconds, stages = 0.0, [n for n in range(STAGE, iterations, STAGE) if path(n).exists()]
+    exploiters = [exploiter(folder, game)] if iterations > work.exploited_at > 0 else []
+    seconds, stages = 0.0, [n for n in range(iterations) if path(n).exists()]
     if stages:
         earlier = bs.load_solution(path(stages[-1]))
         start, seconds = training_of(earlier), earlier.seconds
     elif not is_default(game):
-        usual = trained(folder, bs.load_game(game.name), seed)
+        early = DEFAULT_TABLE[game.name].exploited_at if seed == SEED else 0
+        usual = trained(folder, bs.load_game(game.name), seed, early)
         start = borrowed_training(simulator, training_of(usual), seed)
     else:
         start = blank_training(simulator, seed)
@@ -103,8 +110,18 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
 
     with watching(None) as watcher:
         budget = Budget(watcher=watcher, max_iterations=iterations - start.iterations)
-        save(train(simulator, start, budget, save))
+        save(train(simulator, start, budget, save, exploiters))
     return bs.load_solution(path(iterations))
+
+
+def exploiter(folder: Path, game: Game) -> Network:
+    """Return a learned best response to the strategy at `exploited_at`."""
+    work, path = work_for(game), folder / f"{game.name}-{game.players}-exploiter.pickle"
+    if not path.exists():
+        simulator, actor, start, _ = trained(folder, game, SEED, work.exploited_at).policy.agent()
+        budget = Budget(max_iterations=work.exploiter_games // GAMES_AT_ONCE)
+        path.write_bytes(pickle.dumps(respond(simulator.widened(), actor, start, budget).policy))
+    return pickle.loads(path.read_bytes())
 
 
 def ship(folder: Path, game: Game) -> Solution:
@@ -130,7 +147,8 @@ def gain_after(folder: Path, game: Game, iterations: int) -> Solution:
 def plot(folder: Path, name: str) -> None:
     """Draw the exploiter's mean gain against the training, with new points for one game."""
     game, curves = bs.load_game(name), json.loads(POINTS.read_text())
-    points = [gain_after(folder, game, n) for n in (*CURVE, DEFAULT_TABLE[name].iterations)]
+    stages = *CURVE, work_for(game).exploited_at, work_for(game).iterations
+    points = [gain_after(folder, game, n) for n in stages if n]
     curves[name] = {
         "games": [training_of(point).games for point in points],
         "gains": [round(sum(point.accuracy.gain_found) / game.players, 3) for point in points],

@@ -45,6 +45,16 @@ class _Step(NamedTuple):
     batch: Batch
 
 
+class Sampling(NamedTuple):
+    """How games explore, and how far their returns are trusted."""
+
+    exploration: float  # the mean share of the learner's moves that are made at random
+    trace: float  # Retrace's lambda
+    hint: float  # the share of the simulator's `hints` in the payoff
+    min_chance: float = 0.25  # caps the importance weight of the played move's return
+    min_weight: float = 0.3  # of a decision that only exploration leads to, so that it is learned
+
+
 @dataclass(frozen=True, kw_only=True)
 class Play:
     """How one batch of games is played. In each game one seat, in turn, is the *visitor*.
@@ -52,11 +62,6 @@ class Play:
     Attributes:
         rivals: plays all other seats, so that only the visitor learns. None in self-play.
         explorer: in self-play, makes the visitor's moves in half of the games.
-        exploration: the mean share of the learner's moves that are made at random.
-        trace: Retrace's lambda.
-        min_chance: caps the importance weight of the played move's return.
-        min_weight: of a decision that only exploration leads to, so that it is still learned.
-        hint: the share of the simulator's `hints` in the payoff.
         scale: the size of a typical payoff.
     """
 
@@ -65,17 +70,13 @@ class Play:
     critic: Network
     rivals: Actor | None = None
     explorer: Actor | None = None
-    exploration: float
-    trace: float
-    min_chance: float = 0.25
-    min_weight: float = 0.3
-    hint: float
+    sampling: Sampling
     scale: float
 
     def batch(self, count: int, rng: np.random.Generator) -> Batch:
         simulator, players = self.simulator, self.simulator.players
         states, games, steps = simulator.deal(count, rng), np.arange(count), list[_Step]()
-        rates = np.minimum(rng.exponential(self.exploration, (count, players)), 1.0)
+        rates = np.minimum(rng.exponential(self.sampling.exploration, (count, players)), 1.0)
         returns, reach = np.zeros((count, players), np.float32), np.ones((count, players))
         while True:
             seats = simulator.seats(states)
@@ -94,7 +95,7 @@ class Play:
                 at, movers = games[learns], seats[learns]
                 led = visiting[learns] & (2 * at < count)
                 step = self._decide(turns.only(learns), at, movers, rates[at, movers], led, rng)
-                step.batch.weights[:] = np.maximum(reach[at, movers], self.min_weight)
+                step.batch.weights[:] = np.maximum(reach[at, movers], self.sampling.min_weight)
                 reach[at] *= np.where(
                     np.arange(players) == movers[:, None], 1, step.traces[:, None]
                 )
@@ -148,16 +149,16 @@ class Play:
 
     def _payoffs(self, states: States) -> Floats:
         payoffs, hints = self.simulator.payoffs(states), self.simulator.hints(states)
-        return (payoffs + self.hint * (hints - payoffs)) / self.scale
+        return (payoffs + self.sampling.hint * (hints - payoffs)) / self.scale
 
     def _with_returns(self, steps: list[_Step], returns: Singles) -> Batch:
         """Go back from the payoffs. Fill in the targets, and correct each played move's value."""
         for step in reversed(steps):
             each, later = np.arange(len(step.games)), returns[step.games]
             step.batch.returns[:] = rotated(later, step.movers)
-            surprise = self.trace * (later - step.taken)
-            correction = surprise[each, step.movers] / np.maximum(step.chances, self.min_chance)
-            step.batch.values[each, step.played] += correction
+            surprise = self.sampling.trace * (later - step.taken)
+            chances = np.maximum(step.chances, self.sampling.min_chance)
+            step.batch.values[each, step.played] += surprise[each, step.movers] / chances
             returns[step.games] = step.expected + step.traces[:, None] * surprise
         return Batch(*map(np.concatenate, zip(*(step.batch for step in steps), strict=True)))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bluffsolve.solver.learning.episodes import Batch, Play
+from bluffsolve.solver.learning.episodes import Batch, Play, Sampling
 from bluffsolve.solver.learning.lessons import Lesson, Rates, teach
 from bluffsolve.solver.learning.matches import greedy, play_alike, visit
 from bluffsolve.solver.learning.network import Network, resized
@@ -41,9 +41,11 @@ class Exploiter:
             policy=self.learner.policy,
             critic=self.learner.critic,
             rivals=rivals,
-            exploration=0.06 * (0.3 + 0.7 * left),
-            trace=0.85,
-            hint=0.0 if self._start.games else 0.5 * left**4,
+            sampling=Sampling(
+                exploration=0.06 * (0.3 + 0.7 * left),
+                trace=0.85,
+                hint=0.0 if self._start.games else 0.5 * left**4,
+            ),
             scale=self._start.scale,
         )
         rate = 0.005 * (0.1 + 0.9 * left)

@@ -13,7 +13,7 @@ import numpy as np
 from jax import Array
 
 from bluffsolve.games.protocol import TERMINAL
-from bluffsolve.solver.learning.episodes import Batch, Play
+from bluffsolve.solver.learning.episodes import Batch, Play, Sampling
 from bluffsolve.solver.learning.simulator import NetworkActor, Traced
 from bluffsolve.solver.learning.updates import FACTORS, GPU_OPTIONS, jax_forward
 
@@ -29,12 +29,8 @@ class _Settings(NamedTuple):
     rare: float
     has_rivals: bool
     has_explorer: bool
-    exploration: float
-    trace: float
-    hint: float
+    sampling: Sampling
     scale: float
-    min_chance: float
-    min_weight: float
 
 
 class _Room(NamedTuple):
@@ -84,12 +80,8 @@ class Stream:
             rare=other.rare,
             has_rivals=play.rivals is not None,
             has_explorer=play.explorer is not None,
-            exploration=play.exploration,
-            trace=play.trace,
-            hint=play.hint,
+            sampling=play.sampling,
             scale=play.scale,
-            min_chance=play.min_chance,
-            min_weight=play.min_weight,
         )
         traced, players, role = self._traced, play.simulator.players, settings.has_rivals
         room = self._rooms.get(role) or _new_room(traced, players, self._tables, first)
@@ -115,7 +107,7 @@ def _play(traced: Traced, moves: int, room: _Room, settings: _Settings, key: Arr
         return jax.tree.map(partial(jnp.where, step.ends), fresh, room), step
 
     room, steps = jax.lax.scan(move, room, keys[1:])
-    batch = _with_returns(steps, settings.trace, settings.min_chance)
+    batch = _with_returns(steps, settings.sampling)
     by_table = jax.tree.map(lambda part: part.swapaxes(0, 1).reshape(-1, *part.shape[2:]), batch)
     return room, by_table, (steps.ends.sum(), (batch.weights > 0).sum())
 
@@ -133,7 +125,7 @@ def _move(traced: Traced, room: _Room, settings: _Settings, key: Array) -> tuple
     mix, other = (_mix(network, features, prior) for network in (settings.policy, settings.other))
     other = _normalised(other * (other >= settings.rare * other.max(1, keepdims=True)))
     wild = _normalised(jnp.sqrt(prior))
-    rates = jnp.minimum(settings.exploration * (room.wildness * is_mover).sum(0), 1.0)
+    rates = jnp.minimum(settings.sampling.exploration * (room.wildness * is_mover).sum(0), 1.0)
     behaviour = jnp.where((is_rival | is_led)[:, None], other, mix + rates[:, None] * (wild - mix))
     playing, looking = jax.random.split(key)
     played = jax.random.categorical(playing, jnp.log(behaviour))
@@ -150,7 +142,7 @@ def _move(traced: Traced, room: _Room, settings: _Settings, key: Array) -> tuple
         (is_option * part[:, :, None]).sum(0)
         for part in ((worth * is_mover[:, None]).sum(0), looks.T)
     )
-    weights = learns * jnp.maximum((room.reach * is_mover).sum(0), settings.min_weight)
+    weights = learns * jnp.maximum((room.reach * is_mover).sum(0), settings.sampling.min_weight)
     chances = (behaviour * is_played).sum(1)
     traces = jnp.where(learns, jnp.minimum((mix * is_played).sum(1) / chances, 1.0), 1.0)
     ends = traced.seats(after) == TERMINAL
@@ -171,7 +163,7 @@ def _look_ahead(traced: Traced, states: Any, moves: Array, settings: _Settings) 
     after = traced.play(jax.tree.map(_repeated, states), moves.T.ravel())
     after = jax.lax.optimization_barrier(after)  # or XLA repeats the rules for each feature
     revealed, payoffs = traced.reveal(after, movers).astype(FACTORS).T, traced.payoffs(after)
-    payoffs = (payoffs + settings.hint * (traced.hints(after) - payoffs)) / settings.scale
+    payoffs = (payoffs + settings.sampling.hint * (traced.hints(after) - payoffs)) / settings.scale
     guesses = _rotated(jax_forward(settings.critic, revealed).T, -movers)
     worth = jnp.where(traced.seats(after) == TERMINAL, payoffs, guesses)
     first = jax.tree.map(lambda part: part[..., :tables], after)
@@ -190,20 +182,20 @@ def _looks(sizes: Array, is_played: Array, key: Array) -> tuple[Array, Array]:
     return options[:, :-1], looks.at[:, 0].set(1.0)
 
 
-def _with_returns(steps: _Step, trace: float, min_chance: float) -> Batch:
+def _with_returns(steps: _Step, sampling: Sampling) -> Batch:
     """Go back from the end of the batch, and from each payoff. See `episodes`."""
 
     def back(known: tuple[Array, Array], step: _Step) -> Any:
         later, is_known = known
         later = jnp.where(is_known & ~step.ends, later, step.taken)
         learns = step.batch.weights > 0
-        before = step.expected + step.traces * trace * (later - step.taken)
+        before = step.expected + step.traces * sampling.trace * (later - step.taken)
         return (jnp.where(learns, before, later), is_known | learns | step.ends), later
 
     unknown = jnp.zeros_like(steps.taken[0]), jnp.zeros_like(steps.ends[0])
     _, later = jax.lax.scan(back, unknown, steps, reverse=True, unroll=8)
-    surprises = jax.vmap(_rotated)(trace * (later - steps.taken), steps.movers)[:, 0]
-    corrections = surprises / jnp.maximum(steps.chances, min_chance)
+    surprises = jax.vmap(_rotated)(sampling.trace * (later - steps.taken), steps.movers)[:, 0]
+    corrections = surprises / jnp.maximum(steps.chances, sampling.min_chance)
     is_played = jnp.arange(steps.batch.prior.shape[-1]) == steps.played[..., None]
     returns: Any = jax.vmap(_rotated)(later, steps.movers).swapaxes(1, 2)
     return steps.batch._replace(

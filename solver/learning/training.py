@@ -30,9 +30,13 @@ class Training:
     head_start: int = 0  # the decisions that the networks of another game's training count for
 
     @property
+    def players(self) -> int:
+        return len(self.critic[-1][1])
+
+    @property
     def stake(self) -> float:
         """Roughly the share of a seat's payoff that hangs on one decision."""
-        return min(len(self.critic[-1][1]) / self.length, 0.5)
+        return min(self.players / self.length, 0.5)
 
     @property
     def is_short(self) -> bool:

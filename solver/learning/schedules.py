@@ -1,0 +1,97 @@
+"""How self-play's settings change as a training grows: in short games, and in long ones.
+
+A training's *age* follows the decisions that were learned from, and never the clock. So it may stop
+and go on at any point, and a seed repeats it.
+"""
+
+import math
+from typing import NamedTuple
+
+from bluffsolve.solver.learning.episodes import Sampling
+from bluffsolve.solver.learning.lessons import Rates
+from bluffsolve.solver.learning.training import Training
+
+MATURE = 80  # the age from which a long game's steps are larger, and exploiters explore
+_AGE_UNIT = 100_000  # decisions
+
+
+class Settings(NamedTuple):
+    """All that the schedule sets for one batch."""
+
+    sampling: Sampling
+    size: int  # the decisions in a gradient step
+    rates: Rates
+
+
+def age_of(training: Training, worth: float) -> float:
+    """`worth` is what one decision teaches. See `Source`."""
+    return 1 + (training.head_start + worth * training.decisions) / _AGE_UNIT
+
+
+def for_short_game(training: Training, age: float, min_size: int) -> Settings:
+    """Bias is soon the larger error here, so this accepts more noise."""
+    sampling = Sampling(
+        exploration=max(0.2 * age**-0.25, 0.38 / training.players),
+        trace=1.0,
+        hint=0.5 / age,
+        min_chance=0.05,
+        min_weight=0.3 * age**-0.7,
+    )
+    heat, size = 0.05 * age**-0.45, max(512, min_size)
+    rates = _rates(
+        training,
+        size,
+        rate=0.006 * age**-0.5,
+        heat=heat,
+        secret_heat=heat,
+        grip=1.0 if training.players < 3 else 0.5,  # two seats circle the most
+        mean=0.008,
+    )
+    return Settings(sampling, size, rates)
+
+
+def for_long_game(training: Training, age: float, min_size: int) -> Settings:
+    """A policy that cools quickly becomes predictable here before it is good.
+
+    Where rivals never see a move, self-play settles on a habit that they come to trust. To break
+    it pays only over several moves, so those moves are kept hotter still.
+    """
+    sampling = Sampling(exploration=0.2 * age**-0.25, trace=0.97, hint=0.5 / age)
+    size, mean = (1024, 0.008) if age < MATURE else (2048, 0.016)
+    size = max(size, min_size)
+    rates = _rates(
+        training,
+        size,
+        rate=0.006 * age**-0.3,
+        heat=0.04 * age**-0.2,
+        secret_heat=0.3 * age**-0.35,
+        grip=age**-0.25,
+        mean=mean,
+    )
+    return Settings(sampling, size, rates)
+
+
+def _rates(
+    training: Training,
+    size: int,
+    *,
+    rate: float,
+    heat: float,
+    secret_heat: float,
+    grip: float,
+    mean: float,
+) -> Rates:
+    """The more hangs on one decision, the harder the magnet pulls. `grip` multiplies that."""
+    stake = training.stake
+    return Rates(
+        critic=rate,
+        policy=1.2 * rate,
+        heat=heat,
+        secret_heat=secret_heat,
+        magnet=(0.9 + stake) * math.sqrt(stake) * grip,
+        slack=stake**2,
+        revival=0.05 + stake**2,
+        floor=0.05 * stake**2,
+        mean=mean,
+        result=min(5 * size / (training.decisions + 1), 0.2),
+    )
