@@ -44,7 +44,7 @@ def for_short_game(training: Training, age: float, min_size: int) -> Settings:
         rate=0.006 * age**-0.5,
         heat=heat,
         secret_heat=heat,
-        grip=1.0 if training.players < 3 else 0.5,  # two seats circle the most
+        grip=1.0 if training.players < 3 else 0.5,
         mean=0.008,
     )
     return Settings(sampling, size, rates)
