@@ -59,16 +59,11 @@ class SelfPlay:
         teach(map(self._lesson, itertools.takewhile(goes_on, itertools.count())))
 
     def _lesson(self, count: int) -> Lesson:
-        now, source, learner, explorers = (
-            self.training,
-            self._source,
-            self._learner,
-            self._explorers,
-        )
+        now, source, learner = self.training, self._source, self._learner
         rng = np.random.default_rng([now.seed, 1, self._start.iterations + count])
-        if explorers and (lesson := explorers.lesson(count, now, rng)):
+        if self._explorers and (lesson := self._explorers.lesson(count, now, rng)):
             return lesson
-        explorer = explorers and explorers.policy(rng)
+        explorer = self._explorers.policy(rng) if self._explorers else None
         sampling, size, rates = self._schedule(now, age_of(now, source.worth), source.step)
         play = Play(
             simulator=self._simulator,
