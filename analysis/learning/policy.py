@@ -74,7 +74,7 @@ class LearnedPolicy(Policy):
         states, by_chance = [history.state for history in histories], _shares(histories, 0.0)
         weights, actions = _shares(histories, self._fits(histories)), states[0].legal_actions()
         rows = np.arange(DEALS).repeat(len(actions))
-        options = np.tile(simulator.menu(states[0]).places.argsort()[-len(actions) :], DEALS)
+        options = np.tile(simulator.menu(states[0]).options(), DEALS)
 
         def draw(number: int) -> Floats:
             rng = np.random.default_rng([request.seed, number])

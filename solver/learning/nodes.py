@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bluffsolve.games.protocol import CHANCE, Action
 from bluffsolve.solver.runtime.arrays import Ints
 
@@ -16,6 +18,12 @@ class Menu(NamedTuple):
 
     actions: Sequence[Action]
     places: Ints  # by option: its place in `actions`, or -1
+
+    def options(self) -> Ints:
+        """Return each action's first option."""
+        options = np.zeros(len(self.actions) + 1, np.int64)  # the last takes those of no action
+        options[self.places[::-1]] = np.arange(len(self.places))[::-1]
+        return options[:-1]
 
 
 class Room:

@@ -44,10 +44,8 @@ class Sparring(Simulator):
         """Ask for the mixes in some states, and give each action's share to its first option."""
         rows = np.zeros((len(states), self.options), np.float32)
         asked = zip(rows, mixes(self.own_states(states)), self.menus(states), strict=True)
-        for row, mix, (actions, places) in asked:
-            options = np.zeros(len(actions) + 1, np.int64)
-            options[places[::-1]] = np.arange(self.options)[::-1]
-            row[options[:-1]] = [mix.get(action, 0.0) for action in actions]
+        for row, mix, menu in asked:
+            row[menu.options()] = [mix.get(action, 0.0) for action in menu.actions]
         return rows
 
 
