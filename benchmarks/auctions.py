@@ -22,11 +22,10 @@ from bluffsolve.solver.learning.response import respond
 from bluffsolve.solver.learning.selfplay import train_alone
 from bluffsolve.solver.learning.simulator import actor_of
 from bluffsolve.solver.learning.tabulation import Tabulation
-from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import margin_of
 
-RESPONSE_ITERATIONS = 200  # of 500 games, against a preset's strategy
+RESPONSE_ITERATIONS = 6000  # of 500 games, against a preset's strategy
 STRANGER = 99, 60  # the seed and iterations of a training that no shipped population has
 SAMPLES = 6  # of an adaptive answer: 192 playouts of each action
 
@@ -43,42 +42,34 @@ def preset(name: str, preset_name: str) -> dict[str, float]:
     }
 
 
-def selfplay(name: str, params: dict[str, Any], seconds: float) -> dict[str, float]:
-    """Learn a small game, and hold the learned best response against the exact one."""
-    solution = bs.solve(bs.load_game(name, **params), "selfplay", max_seconds=seconds)
-    form = solution.policy.tree.form
+def selfplay(name: str, params: dict[str, Any], aim: float) -> dict[str, float]:
+    """Learn a small game for a minute. Then go on, down to a share of uniform play's NashConv."""
+    first = last = bs.solve(bs.load_game(name, **params), "selfplay", max_seconds=60)
+    form = first.policy.tree.form
+    uniform = certify(form, form.uniform()).nash_conv
+    if first.nash_conv > aim * uniform:
+        last = bs.solve(first, "selfplay", tol=aim * uniform, max_seconds=600 - first.seconds)
     return {
-        "share": solution.nash_conv / certify(form, form.uniform()).nash_conv,
-        "decisions": solution.policy.agent().training.decisions,
-        "exact": solution.nash_conv,
-        "found": max(response_gains(solution)),
+        "exact": first.nash_conv,
+        "share": first.nash_conv / uniform,
+        "last_share": last.nash_conv / uniform,
+        "seconds": last.seconds,
+        "found": response_gain(first) if params else np.nan,
     }
 
 
-def response_gains(solution: bs.Solution) -> list[float]:
-    """Train a response from scratch, and one from the policy. Sum each one's exact gains."""
+def response_gain(solution: bs.Solution) -> float:
+    """Train a response from the policy itself, and sum its exact gains over the seats."""
     tree, agent = solution.policy.tree, solution.policy.agent()
-    table, gains = Tabulation(wide := agent.simulator.widened(), tree), []
-    profile = table.profile(agent.actor)
-    for start in (blank_training(wide, 0), agent.training):
-        response = respond(wide, agent.actor, start, Budget(max_iterations=RESPONSE_ITERATIONS))
-        theirs, gain = table.profile(greedy(actor_of(response.policy))), 0.0
-        for seat in range(wide.players):
-            mixed, own = profile.copy(), tree.form.sequences_of(seat)
-            mixed[own] = theirs[own]
-            gain += certify(tree.form, mixed).value[seat] - solution.value[seat]
-        gains.append(gain)
-    return gains
-
-
-def selfplay_until(
-    name: str, params: dict[str, Any], share: float, seconds: float
-) -> tuple[float, float]:
-    """Learn down to a share of uniform play's NashConv. Return the share reached, and the time."""
-    form = compile_game(game := bs.load_game(name, **params)).form
-    uniform = certify(form, form.uniform()).nash_conv
-    solution = bs.solve(game, "selfplay", tol=share * uniform, max_seconds=seconds)
-    return solution.nash_conv / uniform, solution.seconds
+    table, gain = Tabulation(wide := agent.simulator.widened(), tree), 0.0
+    budget = Budget(max_iterations=RESPONSE_ITERATIONS)
+    response = respond(wide, agent.actor, agent.training, budget)
+    profile, theirs = map(table.profile, (agent.actor, greedy(actor_of(response.policy))))
+    for seat in range(wide.players):
+        mixed, own = profile.copy(), tree.form.sequences_of(seat)
+        mixed[own] = theirs[own]
+        gain += certify(tree.form, mixed).value[seat] - solution.value[seat]
+    return gain
 
 
 def decisions_a_second(name: str) -> float:

@@ -1,7 +1,7 @@
 """Measures bluffsolve against its targets and its peers. Run it on an idle machine.
 
 python benchmarks/run.py [engine] [battle] [match] [players] [poker] [presets] [selfplay]
-                         [selfplay_long] [auctions] [cache] [openspiel] [export] [scaling]
+                         [auctions] [cache] [openspiel] [export] [scaling]
 """
 
 import importlib.util
@@ -222,21 +222,14 @@ def selfplay() -> None:
 
     print("selfplay: its NashConv after 60 s, as a share of uniform play's")
     for name, params in _small_games():
-        found, _ = alone(jobs.selfplay, name, params, 60)
-        measured = f"{found['share']:.1%}, {found['decisions']:,} decisions"
-        report(f"{name} {params.get('preset', '')}", measured, "10%", found["share"] < 0.1)
-        measured = f"{found['found']:.3f} of {found['exact']:.3f}"
-        report("  a learned response finds", measured, "90%", found["found"] > 0.9 * found["exact"])
-
-
-def selfplay_long() -> None:
-    import auctions as jobs
-
-    print("selfplay: the time to 3% of uniform play's NashConv")
-    for name, params in _small_games():
-        (share, seconds), _ = alone(jobs.selfplay_until, name, params, 0.029, 600)
-        measured = f"{share:.1%} after {seconds:.0f} s"
-        report(f"{name} {params.get('preset', '')}", measured, "3% in 600 s", share < 0.03)
+        found, _ = alone(jobs.selfplay, name, params, 0.029)
+        share, last = found["share"], found["last_share"]
+        report(f"{name} {params.get('preset', '')}", f"{share:.1%}", "10%", share < 0.1)
+        measured = f"{last:.1%} after {found['seconds']:.0f} s"
+        report("  and further on", measured, "3% in 600 s", last < 0.03)
+        if params:
+            gain, exact = found["found"], found["exact"]
+            report("  an exploiter finds", f"{gain:.3f} of {exact:.3f}", "90%", gain > 0.9 * exact)
 
 
 def auctions() -> None:
@@ -318,7 +311,6 @@ if __name__ == "__main__":
         "poker": poker,
         "presets": presets,
         "selfplay": selfplay,
-        "selfplay_long": selfplay_long,
         "auctions": auctions,
         "cache": cache,
         "openspiel": openspiel,

@@ -53,6 +53,7 @@ class Sampling(NamedTuple):
     hint: float  # the share of the simulator's `hints` in the payoff
     min_chance: float = 0.25  # caps the importance weight of the played move's return
     min_weight: float = 0.3  # of a decision that only exploration leads to, so that it is learned
+    greed: float = 1.0  # the critic values the policy's mix to this power. Not on a GPU.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +132,7 @@ class Play:
         values, looks = np.zeros_like(mix), np.zeros_like(mix)
         values[rows, options] = worth[np.arange(len(rows)), movers[rows]]
         looks[rows, options] = 1 / chances[rows, options]
+        mix = _sharpened(mix, self.sampling.greed)
         shares, firsts = (mix * looks)[rows, options, None], np.searchsorted(rows, each)
         expected: Singles = np.add.reduceat(shares * worth, firsts)
         expected /= np.add.reduceat(shares, firsts)
@@ -161,6 +163,13 @@ class Play:
             step.batch.values[each, step.played] += surprise[each, step.movers] / chances
             returns[step.games] = step.expected + step.traces[:, None] * surprise
         return Batch(*map(np.concatenate, zip(*(step.batch for step in steps), strict=True)))
+
+
+def _sharpened(mix: Singles, power: float) -> Singles:
+    if power == 1:
+        return mix
+    odds = np.maximum(mix / mix.max(1, keepdims=True), 1e-3) ** power * (mix > 0)  # no denormals
+    return np.asarray(odds / odds.sum(1, keepdims=True))
 
 
 def rotated(by_seat: Singles, firsts: Ints) -> Singles:

@@ -1,17 +1,17 @@
 """The learned best response: the learner in one seat, against a policy that stays as it is."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bluffsolve.solver.learning.episodes import Batch, Play, Sampling
-from bluffsolve.solver.learning.lessons import Lesson, Rates, teach
+from bluffsolve.solver.learning.episodes import Batch, Play
+from bluffsolve.solver.learning.lessons import Lesson, teach
 from bluffsolve.solver.learning.matches import greedy, play_alike, visit
 from bluffsolve.solver.learning.network import Network, resized
+from bluffsolve.solver.learning.schedules import for_exploiter
 from bluffsolve.solver.learning.simulator import Actor, NetworkActor, Simulator, actor_of
 from bluffsolve.solver.learning.sources import Source, WholeGames, source_for
 from bluffsolve.solver.learning.training import Training
@@ -31,38 +31,21 @@ class Exploiter:
 
         self._simulator, self._start, self._source = simulator, start, source
         policy = resized(start.policy, simulator.inputs, simulator.options)
-        self.learner = Learner(policy, start.critic)
+        self.learner, self._batches = Learner(policy, start.critic), 0
 
     def lesson(self, rivals: Actor, progress: float, rng: np.random.Generator) -> Lesson:
         """`progress` runs from 0 to 1 over a training, and makes the steps smaller."""
-        left = 1 - progress
+        sampling, size, rates = for_exploiter(self._start, progress, self._batches)
+        self._batches += 1
         play = Play(
             simulator=self._simulator,
             policy=self.learner.policy,
             critic=self.learner.critic,
             rivals=rivals,
-            sampling=Sampling(
-                exploration=0.06 * (0.3 + 0.7 * left),
-                trace=0.85,
-                hint=0.0 if self._start.games else 0.5 * left**4,
-            ),
+            sampling=sampling,
             scale=self._start.scale,
         )
-        rate = 0.005 * (0.1 + 0.9 * left)
-        pull = math.sqrt(self._start.stake)
-        rates = Rates(
-            critic=rate,
-            policy=rate,
-            heat=(heat := 0.03 * pull * left**2),
-            secret_heat=heat,
-            magnet=0.05 * pull,
-            slack=0.15,
-            revival=0.2,
-            floor=0.005,
-            mean=0.02,
-            result=0.05,
-        )
-        size = max(128 if self._start.is_short else 1024, self._source.step)
+        size = max(size, self._source.step)
         return Lesson(partial(self._source.batch, play, rng), self.learner, size, rates, rng)
 
 

@@ -1,4 +1,4 @@
-"""How self-play's settings change as a training grows: in short games, and in long ones.
+"""How the learner's settings change as it trains: in short games, long ones, and as an exploiter.
 
 A training's *age* follows the decisions that were learned from, and never the clock. So it may stop
 and go on at any point, and a seed repeats it.
@@ -12,6 +12,7 @@ from bluffsolve.solver.learning.lessons import Rates
 from bluffsolve.solver.learning.training import Training
 
 MATURE = 80  # the age from which a long game's steps are larger, and exploiters explore
+_ROUGH_BATCHES = 100  # that an exploiter of a short game begins with, which find the large errors
 _AGE_UNIT = 100_000  # decisions
 
 
@@ -29,7 +30,10 @@ def age_of(training: Training, worth: float) -> float:
 
 
 def for_short_game(training: Training, age: float, min_size: int) -> Settings:
-    """Bias is soon the larger error here, so this accepts more noise."""
+    """Bias is soon the larger error here, so this accepts more noise.
+
+    The floor sinks, since many bad options that each stay at it add up to frequent mistakes.
+    """
     sampling = Sampling(
         exploration=max(0.2 * age**-0.25, 0.38 / training.players),
         trace=1.0,
@@ -47,7 +51,7 @@ def for_short_game(training: Training, age: float, min_size: int) -> Settings:
         grip=1.0 if training.players < 3 else 0.5,
         mean=0.008,
     )
-    return Settings(sampling, size, rates)
+    return Settings(sampling, size, rates._replace(floor=rates.floor * age**-0.6))
 
 
 def for_long_game(training: Training, age: float, min_size: int) -> Settings:
@@ -69,6 +73,54 @@ def for_long_game(training: Training, age: float, min_size: int) -> Settings:
         mean=mean,
     )
     return Settings(sampling, size, rates)
+
+
+def for_exploiter(start: Training, progress: float, batches: int) -> Settings:
+    """Return the settings of a best response that has had some batches, and ends at `progress` 1.
+
+    One that starts from a mature policy takes small steps. Large ones lose more of that policy's
+    skill than they find of its weakness.
+    """
+    left, pull = 1 - progress, math.sqrt(start.stake)
+    hint = 0.0 if start.games else 0.5 * left**4
+    sampling = Sampling(exploration=0.06 * (0.3 + 0.7 * left), trace=0.85, hint=hint)
+    first_rate = min(0.016 * age_of(start, 1.0) ** -0.3, 0.005)
+    rates = Rates(
+        critic=(rate := first_rate * (0.1 + 0.9 * left)),
+        policy=rate,
+        heat=(heat := 0.03 * pull * left**2),
+        secret_heat=heat,
+        magnet=(0.5 if first_rate < 0.005 else 0.05) * pull,
+        slack=0.15,
+        revival=0.2,
+        floor=0.005,
+        mean=0.02,
+        result=0.05,
+    )
+    if start.is_short and batches >= _ROUGH_BATCHES:
+        return _for_fine_exploiter(sampling, rates, left)
+    return Settings(sampling, 128 if start.is_short else 1024, rates)
+
+
+def _for_fine_exploiter(sampling: Sampling, rates: Rates, left: float) -> Settings:
+    """What is left to find in a short game is many small errors, some far from the usual play.
+
+    So this explores widely, and shuts out noise: an option's value is the critic's alone.
+    """
+    rate, heat = 0.005 * (0.02 + 0.98 * left), 0.005 + 0.025 * left
+    return Settings(
+        sampling._replace(exploration=0.2 + 0.4 * left, trace=0.6, min_chance=math.inf, greed=4.0),
+        1024,
+        rates._replace(
+            critic=rate,
+            policy=rate,
+            heat=heat,
+            secret_heat=heat,
+            magnet=0.3,
+            floor=1e-6,
+            result=0.02,
+        ),
+    )
 
 
 def _rates(

@@ -11,6 +11,7 @@ from bluffsolve.analysis.playouts import infoset_of, play_game
 from bluffsolve.solver.auction.simulator import AuctionSimulator
 from bluffsolve.solver.extensive.best_response import certify
 from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.learning.episodes import Play, Sampling
 from bluffsolve.solver.learning.histories import find_histories
 from bluffsolve.solver.learning.matches import by_prior
 from bluffsolve.solver.learning.network import forward, new_network, resized
@@ -49,6 +50,23 @@ def test_selfplay_leaves_uniform_play_far_behind_and_a_seed_repeats_it():
     assert certify(form, profile(0, 150)).nash_conv < 0.2 * certify(form, form.uniform()).nash_conv
     assert (profile(1, 5) == profile(1, 5)).all()
     assert (profile(1, 5) != profile(2, 5)).any()
+
+
+@pytest.mark.parametrize(("greed", "worth"), [(1.0, 3 / 4), (4.0, 81 / 82)])
+def test_the_critic_is_taught_the_worth_of_the_sharpened_mix(greed, worth):
+    later = move(0, "later", a=pay(1, -1), b=pay(0, 0))
+    simulator = StateSimulator(Toy(move(0, "first", a=later, b=later)))
+    start = blank_training(simulator, 0)
+    start.policy[-1][1][0] = np.log(3)
+    play = Play(
+        simulator=simulator,
+        policy=start.policy,
+        critic=start.critic,
+        sampling=Sampling(exploration=0.5, trace=0.5, hint=0.0, greed=greed),
+        scale=1.0,
+    )
+    after_the_first_move = play.batch(20, np.random.default_rng(0)).returns[:20, 0]
+    assert after_the_first_move == pytest.approx(worth, rel=1e-5)
 
 
 def test_a_resized_network_gives_the_same_outputs():
