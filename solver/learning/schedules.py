@@ -32,7 +32,8 @@ def age_of(training: Training, worth: float) -> float:
 def for_short_game(training: Training, age: float, min_size: int) -> Settings:
     """Bias is soon the larger error here, so this accepts more noise.
 
-    The floor sinks, since many bad options that each stay at it add up to frequent mistakes.
+    With two seats the floor sinks, since many bad options that each stay at it add up to frequent
+    mistakes. With more, that left Cabernet `trio` far from an equilibrium.
     """
     sampling = Sampling(
         exploration=max(0.2 * age**-0.25, 0.38 / training.players),
@@ -51,7 +52,9 @@ def for_short_game(training: Training, age: float, min_size: int) -> Settings:
         grip=1.0 if training.players < 3 else 0.5,
         mean=0.008,
     )
-    return Settings(sampling, size, rates._replace(floor=rates.floor * age**-0.6))
+    if training.players < 3:
+        rates = rates._replace(floor=rates.floor * age**-0.6)
+    return Settings(sampling, size, rates)
 
 
 def for_long_game(training: Training, age: float, min_size: int) -> Settings:
