@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 import bluffsolve as bs
 from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
 from bluffsolve.analysis.families.auction.shipped import path_of
+from bluffsolve.analysis.io.archive import replacing
 from bluffsolve.analysis.request import ESTIMATE
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.protocol import Game
@@ -120,7 +121,9 @@ def exploiter(folder: Path, game: Game) -> Network:
     if not path.exists():
         simulator, actor, start, _ = trained(folder, game, SEED, work.exploited_at).policy.agent()
         budget = Budget(max_iterations=work.exploiter_games // GAMES_AT_ONCE)
-        path.write_bytes(pickle.dumps(respond(simulator.widened(), actor, start, budget).policy))
+        response = respond(simulator.widened(), actor, start, budget)
+        with replacing(path) as file:
+            pickle.dump(response.policy, file)
     return pickle.loads(path.read_bytes())
 
 

@@ -39,7 +39,7 @@ class SelfPlay:
         if exploiters:  # only one seat learns from their games, so a batch has more of them
             source = source_for(simulator, start, budget, 2 * self._games)
             self._explorers = Veterans(simulator, start, source, exploiters)
-        elif start.is_short or not simulator.has_secrets:  # else they find less than the heat costs
+        elif start.is_short or not simulator.has_secrets:  # else they die too young to help
             self._explorers = Recruits(simulator, self._source)
 
     @property
