@@ -35,7 +35,9 @@ class Exploiter:
 
     def lesson(self, rivals: Actor, progress: float, rng: np.random.Generator) -> Lesson:
         """`progress` runs from 0 to 1 over a training, and makes the steps smaller."""
-        sampling, size, rates = for_exploiter(self._start, progress, self._batches)
+        sampling, size, rates = for_exploiter(
+            self._start, progress, self._batches, self._source.step
+        )
         self._batches += 1
         play = Play(
             simulator=self._simulator,
@@ -45,7 +47,6 @@ class Exploiter:
             sampling=sampling,
             scale=self._start.scale,
         )
-        size = max(size, self._source.step)
         return Lesson(partial(self._source.batch, play, rng), self.learner, size, rates, rng)
 
 

@@ -13,6 +13,7 @@ from bluffsolve.solver.learning.training import Training
 
 MATURE = 80  # the age from which a long game's steps are larger, and exploiters explore
 _ROUGH_BATCHES = 100  # that an exploiter of a short game begins with, which find the large errors
+_EXPLOITER_RATE = 0.005  # its first learning rate, unless it starts from an old policy
 _AGE_UNIT = 100_000  # decisions
 
 
@@ -78,22 +79,23 @@ def for_long_game(training: Training, age: float, min_size: int) -> Settings:
     return Settings(sampling, size, rates)
 
 
-def for_exploiter(start: Training, progress: float, batches: int) -> Settings:
+def for_exploiter(start: Training, progress: float, batches: int, min_size: int) -> Settings:
     """Return the settings of a best response that has had some batches, and ends at `progress` 1.
 
-    One that starts from a mature policy takes small steps. Large ones lose more of that policy's
+    One that starts from an old policy takes small steps. Large ones lose more of that policy's
     skill than they find of its weakness.
     """
     left, pull = 1 - progress, math.sqrt(start.stake)
     hint = 0.0 if start.games else 0.5 * left**4
     sampling = Sampling(exploration=0.06 * (0.3 + 0.7 * left), trace=0.85, hint=hint)
-    first_rate = min(0.016 * age_of(start, 1.0) ** -0.3, 0.005)
+    first_rate = min(0.016 * age_of(start, 1.0) ** -0.3, _EXPLOITER_RATE)
+    is_careful = first_rate < _EXPLOITER_RATE
     rates = Rates(
         critic=(rate := first_rate * (0.1 + 0.9 * left)),
         policy=rate,
         heat=(heat := 0.03 * pull * left**2),
         secret_heat=heat,
-        magnet=(0.5 if first_rate < 0.005 else 0.05) * pull,
+        magnet=(0.5 if is_careful else 0.05) * pull,
         slack=0.15,
         revival=0.2,
         floor=0.005,
@@ -101,19 +103,19 @@ def for_exploiter(start: Training, progress: float, batches: int) -> Settings:
         result=0.05,
     )
     if start.is_short and batches >= _ROUGH_BATCHES:
-        return _for_fine_exploiter(sampling, rates, left)
-    return Settings(sampling, 128 if start.is_short else 1024, rates)
+        return _for_fine_exploiter(sampling, rates, left, min_size)
+    return Settings(sampling, max(128 if start.is_short else 1024, min_size), rates)
 
 
-def _for_fine_exploiter(sampling: Sampling, rates: Rates, left: float) -> Settings:
+def _for_fine_exploiter(sampling: Sampling, rates: Rates, left: float, min_size: int) -> Settings:
     """What is left to find in a short game is many small errors, some far from the usual play.
 
     So this explores widely, and shuts out noise: an option's value is the critic's alone.
     """
-    rate, heat = 0.005 * (0.02 + 0.98 * left), 0.005 + 0.025 * left
+    rate, heat = _EXPLOITER_RATE * (0.02 + 0.98 * left), 0.005 + 0.025 * left
     return Settings(
         sampling._replace(exploration=0.2 + 0.4 * left, trace=0.6, min_chance=math.inf, greed=4.0),
-        1024,
+        max(1024, min_size),
         rates._replace(
             critic=rate,
             policy=rate,
