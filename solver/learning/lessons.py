@@ -18,7 +18,7 @@ class Rates(NamedTuple):
 
     critic: float  # its learning rate
     policy: float
-    heat: float  # the pull towards the prior
+    heat: float  # the pull towards the prior, or an anchor
     secret_heat: float  # the same, for a move that the rivals may never learn of
     magnet: float  # the pull towards the running mean
     slack: float  # below this probability, that pull lets go

@@ -34,8 +34,9 @@ def for_short_game(training: Training, age: float, min_size: int) -> Settings:
     """Bias is soon the larger error here, so this accepts more noise.
 
     With two seats the floor sinks, since many bad options that each stay at it add up to frequent
-    mistakes. With more, that left Cabernet `trio` far from an equilibrium.
+    mistakes. With more, a sinking floor stalls Cabernet `trio`, and a looser magnet is faster.
     """
+    grip, sinking = (1.0, age**-0.6) if training.players < 3 else (0.5, 1.0)
     sampling = Sampling(
         exploration=max(0.2 * age**-0.25, 0.38 / training.players),
         trace=1.0,
@@ -50,12 +51,10 @@ def for_short_game(training: Training, age: float, min_size: int) -> Settings:
         rate=0.006 * age**-0.5,
         heat=heat,
         secret_heat=heat,
-        grip=1.0 if training.players < 3 else 0.5,
+        grip=grip,
         mean=0.008,
     )
-    if training.players < 3:
-        rates = rates._replace(floor=rates.floor * age**-0.6)
-    return Settings(sampling, size, rates)
+    return Settings(sampling, size, rates._replace(floor=rates.floor * sinking))
 
 
 def for_long_game(training: Training, age: float, min_size: int) -> Settings:
@@ -77,6 +76,13 @@ def for_long_game(training: Training, age: float, min_size: int) -> Settings:
         mean=mean,
     )
     return Settings(sampling, size, rates)
+
+
+def for_anchored_game(training: Training, age: float, min_size: int) -> Settings:
+    """An anchor that plays well adds little bias, so the heat is high enough to stop a drift."""
+    sampling, size, rates = for_long_game(training, age, min_size)
+    heat, result = 3 * rates.heat, min(6 * rates.result, 0.2)
+    return Settings(sampling, size, rates._replace(heat=heat, secret_heat=heat, result=result))
 
 
 def for_exploiter(start: Training, progress: float, batches: int, min_size: int) -> Settings:

@@ -12,7 +12,12 @@ from bluffsolve.solver.learning.episodes import Play
 from bluffsolve.solver.learning.explorers import Explorers, Recruits, Veterans
 from bluffsolve.solver.learning.lessons import Lesson, teach
 from bluffsolve.solver.learning.network import Network, halved
-from bluffsolve.solver.learning.schedules import age_of, for_long_game, for_short_game
+from bluffsolve.solver.learning.schedules import (
+    age_of,
+    for_anchored_game,
+    for_long_game,
+    for_short_game,
+)
 from bluffsolve.solver.learning.simulator import Simulator, actor_of
 from bluffsolve.solver.learning.sources import source_for
 from bluffsolve.solver.learning.training import Training, blank_training
@@ -26,15 +31,21 @@ class SelfPlay:
     """A training in progress."""
 
     def __init__(
-        self, simulator: Simulator, start: Training, budget: Budget, exploiters: Sequence[Network]
+        self,
+        simulator: Simulator,
+        start: Training,
+        budget: Budget,
+        exploiters: Sequence[Network],
+        anchor: Network | None,
     ) -> None:
         from bluffsolve.solver.learning.updates import Learner  # slow to import
 
         self._simulator, self._start = simulator, start
-        self._learner = Learner(start.policy, start.critic)
+        self._learner = Learner(start.policy, start.critic, anchor)
         self._games = max(_MIN_GAMES, round(_MIN_DECISIONS / start.length))
         self._source = source_for(simulator, start, budget, self._games)
-        self._schedule = for_short_game if start.is_short else for_long_game
+        usual = for_short_game if start.is_short else for_long_game
+        self._schedule = for_anchored_game if anchor else usual
         self._explorers: Explorers | None = None
         if exploiters:  # only one seat learns from their games, so a batch has more of them
             source = source_for(simulator, start, budget, 2 * self._games)
@@ -82,14 +93,16 @@ def train(
     budget: Budget,
     look: Callable[[Training], float | None] = lambda _: None,
     exploiters: Sequence[Network] = (),
+    anchor: Network | None = None,
 ) -> Training:
     """Add at least one iteration, and go on while the budget allows.
 
     Args:
         look: is shown the training every few iterations, and returns its NashConv if it can.
         exploiters: policies that beat `start`. They explore, so that it learns to answer them.
+        anchor: a policy to stay near, in place of the prior. See `blending`.
     """
-    selfplay, gap = SelfPlay(simulator, start, budget, exploiters), None
+    selfplay, gap = SelfPlay(simulator, start, budget, exploiters, anchor), None
 
     def goes_on(batches: int) -> bool:
         nonlocal gap

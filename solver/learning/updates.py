@@ -16,6 +16,7 @@ from llvmlite.binding import get_host_cpu_features
 from bluffsolve.solver.learning.episodes import Batch
 from bluffsolve.solver.learning.lessons import Rates
 from bluffsolve.solver.learning.network import Network, as_numpy
+from bluffsolve.solver.runtime.arrays import Singles
 
 # Muon (Jordan et al., 2024) evens out each layer's step. Here it learns more from a game than Adam.
 _OPTIMISER = optax.contrib.muon(1.0, ns_steps=3, beta=0.9, weight_decay=0.03, consistent_rms=0.2)
@@ -30,9 +31,10 @@ FACTORS = jnp.bfloat16 if _HAS_BFLOAT16 else jnp.float32
 class Learner:
     """A policy and its critic in training, with two running means of the policy's weights."""
 
-    def __init__(self, policy: Network, critic: Network) -> None:
+    def __init__(self, policy: Network, critic: Network, anchor: Network | None = None) -> None:
+        """The heat pulls the policy towards `anchor`, or else towards the prior."""
         weights = {"policy": policy, "critic": critic}
-        self._state = jax.device_put((weights, _OPTIMISER.init(weights), policy, policy))
+        self._state = jax.device_put((weights, _OPTIMISER.init(weights), anchor, policy, policy))
         self.policy, self.critic, self.result = policy, critic, policy
 
     def learn(self, batch: Batch, size: int, rates: Rates, rng: np.random.Generator) -> None:
@@ -53,6 +55,20 @@ class Learner:
         self.result = as_numpy(result)
 
 
+class Imitator:
+    """A policy that learns to give the mixes that it is shown."""
+
+    def __init__(self, policy: Network) -> None:
+        self._state = jax.device_put((policy, _OPTIMISER.init(policy)))
+
+    def learn(self, features: Singles, prior: Singles, mixes: Singles, rate: float) -> None:
+        self._state = _imitate(self._state, features, prior, mixes, rate)
+
+    @property
+    def policy(self) -> Network:
+        return as_numpy(jax.device_get(self._state[0]))
+
+
 def jax_forward(network: Any, features: Any) -> Any:
     """Return the outputs of `network.forward`, in a form that JAX can differentiate."""
     for weights, biases in network[:-1]:
@@ -62,14 +78,19 @@ def jax_forward(network: Any, features: Any) -> Any:
     return jax.lax.optimization_barrier(features @ network[-1][0]) + network[-1][1]
 
 
-def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
-    log_prior = jnp.where(batch.prior > 0, jnp.log(batch.prior), -1e4)
+def _log(prior: Any) -> Any:
+    return jnp.where(prior > 0, jnp.log(prior), -1e4)
+
+
+def _loss(weights: Any, anchor: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
+    log_prior = _log(batch.prior)
     logits = jax_forward(weights["policy"], batch.features)
     log_mix = jax.nn.log_softmax(logits + log_prior)
     mean_mix = jax.nn.softmax(jax_forward(mean, batch.features) + log_prior)
     drift = jnp.log((jnp.exp(log_mix) + rates.slack) / (mean_mix + rates.slack))
     heat = jnp.where(batch.is_secret[:, None], rates.secret_heat, rates.heat)
-    pulls = heat * logits + rates.magnet * drift
+    strayed = logits - jax_forward(anchor, batch.features) if anchor else logits
+    pulls = heat * strayed + rates.magnet * drift
     shares, gains = jnp.exp(log_mix) * batch.looks, batch.values - pulls
     gains -= (shares * gains).sum(1, keepdims=True) / (shares.sum(1, keepdims=True) + 1e-9)
     revived = (batch.looks > 0) & ((log_mix > jnp.log(rates.floor)) | (gains > 0))
@@ -83,8 +104,8 @@ def _loss(weights: Any, mean: Any, batch: Batch, rates: Rates) -> Any:
 
 @jax.jit
 def _step(state: Any, batch: Batch, rates: Rates) -> Any:
-    weights, moments, mean, result = state
-    slopes = jax.grad(_loss)(weights, mean, batch, rates)
+    weights, moments, anchor, mean, result = state
+    slopes = jax.grad(_loss)(weights, anchor, mean, batch, rates)
     with jax.disable_jit():  # unrolls Muon's loops, which a GPU would start one by one
         steps, moments = _OPTIMISER.update(slopes, moments, weights)
     weights = {
@@ -92,10 +113,22 @@ def _step(state: Any, batch: Batch, rates: Rates) -> Any:
         for name, network in weights.items()
     }
     mean = optax.incremental_update(weights["policy"], mean, rates.mean)
-    return weights, moments, mean, optax.incremental_update(weights["policy"], result, rates.result)
+    result = optax.incremental_update(weights["policy"], result, rates.result)
+    return weights, moments, anchor, mean, result
 
 
 @partial(jax.jit, static_argnums=3, compiler_options=GPU_OPTIONS)
 def _steps(state: Any, batch: Batch, rates: Rates, count: int) -> Any:
     parts = jax.tree.map(lambda column: column.reshape(count, -1, *column.shape[1:]), batch)
     return jax.lax.scan(lambda state, part: (_step(state, part, rates), None), state, parts)[0]
+
+
+@jax.jit
+def _imitate(state: Any, features: Any, prior: Any, mixes: Any, rate: float) -> Any:
+    def loss(policy: Any) -> Any:
+        logits = jax_forward(policy, features) + _log(prior)
+        return optax.softmax_cross_entropy(logits, mixes).mean()
+
+    policy, moments = state
+    steps, moments = _OPTIMISER.update(jax.grad(loss)(policy), moments, policy)
+    return optax.tree.add_scale(policy, rate, steps), moments

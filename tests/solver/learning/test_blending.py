@@ -1,0 +1,64 @@
+"""A blend of policies, and self-play that stays near one."""
+
+import numpy as np
+import pytest
+
+import bluffsolve as bs
+from bluffsolve.solver.auction.options import OFFERS, PASS, first_raise
+from bluffsolve.solver.auction.simulator import AuctionSimulator
+from bluffsolve.solver.extensive.tree import compile_game
+from bluffsolve.solver.learning.blending import blend
+from bluffsolve.solver.learning.episodes import Play, Sampling
+from bluffsolve.solver.learning.lessons import Rates
+from bluffsolve.solver.learning.network import mix_of
+from bluffsolve.solver.learning.simulator import actor_of
+from bluffsolve.solver.learning.tabulation import Tabulation
+from bluffsolve.solver.learning.training import blank_training
+from bluffsolve.solver.learning.updates import Learner
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def simulator():
+    return AuctionSimulator(bs.load_game("cabernet", preset="tiny"))
+
+
+def favouring(simulator, options, logit):
+    policy = blank_training(simulator, 1).policy
+    policy[-1][1][options] = logit
+    return policy
+
+
+def test_a_blend_reaches_each_move_as_often_as_the_mixture_does(simulator):
+    """One member mostly passes. So after a raise, the blend must play more like the other."""
+    raises = int(first_raise(simulator.spec))
+    members = [favouring(simulator, PASS, 2.0), favouring(simulator, raises, 3.0)]
+    blended = blend(simulator, blank_training(simulator, 0), members, 100_000).policy
+    table = Tabulation(simulator, compile_game(simulator.game))
+    first, second, found = (table.profile(actor_of(p, 0.0)) for p in (*members, blended))
+    plan = table.tree.form.plan
+    mixture = (plan(first) + plan(second)) / 2
+    by_move = plan((first + second) / 2)
+    assert np.abs(plan(found) - mixture).mean() < 0.5 * np.abs(by_move - mixture).mean()
+
+
+@pytest.mark.parametrize("is_anchored", [True, False])
+def test_where_all_moves_are_worth_the_same_the_heat_leads_to_the_anchor(simulator, is_anchored):
+    start, rng = blank_training(simulator, 0), np.random.default_rng(0)
+    anchor, policy = favouring(simulator, PASS, 2.0), favouring(simulator, OFFERS, 1.0)
+    sampling = Sampling(exploration=0.1, trace=1.0, hint=0.0)
+    play = Play(simulator=simulator, policy=policy, critic=start.critic, sampling=sampling, scale=1)
+    batch = play.batch(200, rng)
+    batch.values[:] = 0.0
+    learner = Learner(policy, start.critic, anchor if is_anchored else None)
+    rates = Rates(0.0, 0.003, 1.0, 1.0, 0.0, 0.1, 0.1, 1e-4, 0.02, 0.05)
+    for _ in range(100):
+        learner.learn(batch, 256, rates, rng)
+    learner.publish()
+    found, anchors, priors = (
+        mix_of(network, batch.features, batch.prior)
+        for network in (learner.result, anchor, start.policy)
+    )
+    near, far = (anchors, priors) if is_anchored else (priors, anchors)
+    assert np.abs(found - near).mean() < 0.2 * np.abs(found - far).mean()
