@@ -26,6 +26,8 @@ from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import margin_of
 
 RESPONSE_ITERATIONS = 6000  # of 500 games, against a preset's strategy
+YOUNG, YOUNG_RESPONSE_ITERATIONS = 10, 1000  # iterations of self-play, and of the response to it
+NOTHING_TO_FIND = 0.0005  # a NashConv that prints as 0.000
 STRANGER = 99, 60  # the seed and iterations of a training that no shipped population has
 SAMPLES = 6  # of an adaptive answer: 192 playouts of each action
 
@@ -49,21 +51,28 @@ def selfplay(name: str, params: dict[str, Any], aim: float) -> dict[str, float]:
     uniform = certify(form, form.uniform()).nash_conv
     if first.nash_conv > aim * uniform:
         last = bs.solve(first, "selfplay", tol=aim * uniform, max_seconds=600 - first.seconds)
-    return {
+    figures = {
         "exact": first.nash_conv,
         "share": first.nash_conv / uniform,
         "last_share": last.nash_conv / uniform,
         "seconds": last.seconds,
-        "found": response_gain(first) if params else np.nan,
     }
+    if params and first.nash_conv > NOTHING_TO_FIND:
+        figures["found"] = response_gain(first, RESPONSE_ITERATIONS)
+    return figures
 
 
-def response_gain(solution: bs.Solution) -> float:
+def young_strategy(name: str, params: dict[str, Any]) -> tuple[float, float]:
+    """Return what an exploiter finds against a barely trained strategy, and what there is."""
+    solution = bs.solve(bs.load_game(name, **params), "selfplay", max_iterations=YOUNG)
+    return response_gain(solution, YOUNG_RESPONSE_ITERATIONS), solution.nash_conv
+
+
+def response_gain(solution: bs.Solution, iterations: int) -> float:
     """Train a response from the policy itself, and sum its exact gains over the seats."""
     tree, agent = solution.policy.tree, solution.policy.agent()
     table, gain = Tabulation(wide := agent.simulator.widened(), tree), 0.0
-    budget = Budget(max_iterations=RESPONSE_ITERATIONS)
-    response = respond(wide, agent.actor, agent.training, budget)
+    response = respond(wide, agent.actor, agent.training, Budget(max_iterations=iterations))
     profile, theirs = map(table.profile, (agent.actor, greedy(actor_of(response.policy))))
     for seat in range(wide.players):
         mixed, own = profile.copy(), tree.form.sequences_of(seat)

@@ -227,9 +227,14 @@ def selfplay() -> None:
         report(f"{name} {params.get('preset', '')}", f"{share:.1%}", "10%", share < 0.1)
         measured = f"{last:.1%} after {found['seconds']:.0f} s"
         report("  and further on", measured, "3% in 600 s", last < 0.03)
+        if "found" in found:
+            _report_found("  an exploiter finds", found["found"], found["exact"])
         if params:
-            gain, exact = found["found"], found["exact"]
-            report("  an exploiter finds", f"{gain:.3f} of {exact:.3f}", "90%", gain > 0.9 * exact)
+            _report_found("  against a young one", *alone(jobs.young_strategy, name, params)[0])
+
+
+def _report_found(what: str, gain: float, exact: float) -> None:
+    report(what, f"{gain:.3f} of {exact:.3f}", "90%", gain > 0.9 * exact)
 
 
 def auctions() -> None:
