@@ -9,8 +9,9 @@ it is started again, and two processes with one game each may share the folder.
 import json
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from bluffsolve.analysis.request import ESTIMATE
 from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
+from bluffsolve.solver.learning.blending import blend
 from bluffsolve.solver.learning.network import Network
 from bluffsolve.solver.learning.response import GAMES_AT_ONCE, respond
 from bluffsolve.solver.learning.selfplay import train
@@ -43,11 +45,15 @@ class Work(NamedTuple):
     peer_iterations: int
     exploiter_games: int
     exploited_at: int = 0  # the iteration at which such an exploiter is trained, and then explores
+    blended: Sequence[int] = ()  # the iterations whose policies are blended, to anchor a last stage
 
 
 # A game's default table is trained from scratch. Its others start from those networks, as they
 # were before any exploiter explored.
-DEFAULT_TABLE = {"cabernet": Work(7500, 200, 500_000, 4500), "felix": Work(5800, 200, 500_000)}
+DEFAULT_TABLE = {
+    "cabernet": Work(16_800, 200, 500_000, 4500, range(8000, 16_801, 800)),
+    "felix": Work(5800, 200, 500_000),
+}
 OTHER_TABLE = Work(250, 30, 30_000)
 SLOW_TABLE = {
     ("cabernet", 2): Work(2000, 30, 30_000),
@@ -57,6 +63,7 @@ SLOW_TABLE = {
 SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
 CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the early stages that are measured, and how
+BLEND_GAMES, ANCHORED_ITERATIONS, VETERAN_EVERY = 150_000, 1200, 3  # the last in blended policies
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
@@ -92,7 +99,9 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
 
     if path(iterations).exists():
         return bs.load_solution(path(iterations))
-    exploiters = [exploiter(folder, game)] if iterations > work.exploited_at > 0 else []
+    exploiters = (
+        [exploiter(folder, game, work.exploited_at)] if iterations > work.exploited_at > 0 else []
+    )
     seconds, stages = 0.0, [n for n in range(iterations) if path(n).exists()]
     if stages:
         earlier = bs.load_solution(path(stages[-1]))
@@ -115,20 +124,37 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
     return bs.load_solution(path(iterations))
 
 
-def exploiter(folder: Path, game: Game) -> Network:
-    """Return a learned best response to the strategy at `exploited_at`."""
-    work, path = work_for(game), folder / f"{game.name}-{game.players}-exploiter.pickle"
+def exploiter(folder: Path, game: Game, iterations: int) -> Network:
+    """Return a learned best response to the strategy after some iterations."""
+    path = folder / f"{game.name}-{game.players}-exploiter-{iterations}.pickle"
     if not path.exists():
-        simulator, actor, start, _ = trained(folder, game, SEED, work.exploited_at).policy.agent()
-        budget = Budget(max_iterations=work.exploiter_games // GAMES_AT_ONCE)
+        simulator, actor, start, _ = trained(folder, game, SEED, iterations).policy.agent()
+        budget = Budget(max_iterations=work_for(game).exploiter_games // GAMES_AT_ONCE)
         response = respond(simulator.widened(), actor, start, budget)
         with replacing(path) as file:
             pickle.dump(response.policy, file)
     return pickle.loads(path.read_bytes())
 
 
+def anchored(folder: Path, last: Solution) -> Solution:
+    """Blend the stages of a training, and go on from the blend, which is also the anchor."""
+    game, simulator = last.game, last.policy.agent().simulator
+    stages = work_for(game).blended
+    policies = [training_of(trained(folder, game, SEED, stage)).policy for stage in stages]
+    veterans = [exploiter(folder, game, stage) for stage in stages[::-VETERAN_EVERY]]
+    with watching(None) as watcher:
+        budget = Budget(watcher=watcher, max_iterations=ANCHORED_ITERATIONS)
+        start = blend(simulator, training_of(last), policies, BLEND_GAMES)
+        done = train(simulator, start, budget, exploiters=veterans, anchor=start.policy)
+    valued = METHOD.valued(agent_of(simulator, done), ESTIMATE, 200)
+    return replace(valued, seconds=last.seconds + budget.seconds)
+
+
 def ship(folder: Path, game: Game) -> Solution:
     own, *peers = (trained(folder, game, seed) for seed in (SEED, *PEER_SEEDS))
+    if work_for(game).blended:
+        path = folder / f"{game.name}-{game.players}-anchored.bluff"
+        own = kept(path, partial(anchored, folder, own))
 
     def make() -> Solution:
         agent = own.policy.agent()._replace(peers=[training_of(peer).policy for peer in peers])

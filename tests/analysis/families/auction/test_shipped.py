@@ -10,8 +10,10 @@ import pytest
 import bluffsolve as bs
 from bluffsolve.analysis.families.auction import shipped
 from bluffsolve.analysis.io.archive import read_archive, write_archive
+from bluffsolve.solver.auction.layout import ROUND
+from bluffsolve.solver.auction.options import OFFERS
 from bluffsolve.solver.auction.styles import bid_plainly
-from bluffsolve.solver.learning.matches import play_alike, visit
+from bluffsolve.solver.learning.matches import play_alike, play_games, visit
 
 TABLES = [(name, players) for name in ("cabernet", "felix") for players in range(2, 6)]
 FELIX = {"removed": 8, "offer": 15, "shown": 3, "bids": 2, "max_iterations": 4}
@@ -29,12 +31,25 @@ def test_each_is_stamped_with_what_it_does(name, players):
     assert visit(simulator, partial(bid_plainly, simulator.spec, 0.8), actor, 150, rng).mean() < 0
 
 
-def test_cabernets_first_offer_can_be_any_bottle_of_a_rich_back():
-    """A strategy that never opens with its 10 is trusted not to, and loses to one who does."""
-    solution = bs.solve(bs.load_game("cabernet"))
+def test_cabernets_first_offer_can_be_any_bottle_of_a_rich_back_unless_that_loses():
+    """A strategy that never opens with its 10 is trusted not to, and may lose to one who does."""
+    solution, rng = bs.solve(bs.load_game("cabernet")), np.random.default_rng(0)
+    simulator, actor, *_ = solution.policy.agent()
+
+    def opens_with(option, turns):
+        mix, first = actor(turns), (turns.states[:, ROUND] == 0) & (turns.prior[:, option] > 0)
+        mix[first] = np.arange(simulator.options) == option
+        return mix
+
     for seat in range(3):
-        advice = solution.recommend(removed=1, seat=seat, max_iterations=1)
-        assert min(e.probability for e in advice.actions if "(0-10)" in str(e.action)) > 0.02
+        for entry in solution.recommend(removed=1, seat=seat, max_iterations=1).actions:
+            if "(0-10)" in entry.action and entry.probability <= 0.02:
+                visitor = partial(
+                    opens_with, OFFERS + solution.game.rules.names.index(entry.action)
+                )
+                seating = np.tile(np.arange(3) == seat, (10_000, 1)).astype(np.int64)
+                payoffs = play_games(simulator, [actor, visitor], seating, rng).payoffs
+                assert payoffs[:, seat].mean() < solution.value[seat]
 
 
 def test_they_are_small():
