@@ -24,13 +24,12 @@ def blend(
     simulator: Simulator, start: Training, policies: Sequence[Network], games: int
 ) -> Training:
     """Teach the policy of `start` to imitate a seat that draws one of `policies` for each game."""
-    from bluffsolve.solver.learning.updates import Imitator  # slow to import
+    from bluffsolve.solver.learning.updates import Imitator, rows_by_step  # slow to import
 
     imitator, rng = Imitator(start.policy), np.random.default_rng([start.seed, 4])
     for played in range(0, games, _GAMES_AT_ONCE):
         features, prior, mixes = _examples(simulator, policies, rng)
-        steps = max(round(len(mixes) / _STEP), 1)
-        for rows in np.resize(rng.permutation(len(mixes)), (steps, _STEP)):
+        for rows in rows_by_step(len(mixes), _STEP, rng):
             imitator.learn(features[rows], prior[rows], mixes[rows], _RATE * (1 - played / games))
     return replace(start, policy=halved(imitator.policy))
 

@@ -16,7 +16,7 @@ from llvmlite.binding import get_host_cpu_features
 from bluffsolve.solver.learning.episodes import Batch
 from bluffsolve.solver.learning.lessons import Rates
 from bluffsolve.solver.learning.network import Network, as_numpy
-from bluffsolve.solver.runtime.arrays import Singles
+from bluffsolve.solver.runtime.arrays import Ints, Singles
 
 # Muon (Jordan et al., 2024) evens out each layer's step. Here it learns more from a game than Adam.
 _OPTIMISER = optax.contrib.muon(1.0, ns_steps=3, beta=0.9, weight_decay=0.03, consistent_rms=0.2)
@@ -43,8 +43,7 @@ class Learner:
         if isinstance(batch.weights, jax.Array):
             self._state = jax.block_until_ready(_steps(self._state, batch, rates, count // size))
             return
-        order = np.resize(rng.permutation(count), (max(round(count / size), 1), size))
-        for rows in order:
+        for rows in rows_by_step(count, size, rng):
             self._state = _step(self._state, Batch._make(part[rows] for part in batch), rates)
         jax.block_until_ready(self._state)
 
@@ -67,6 +66,11 @@ class Imitator:
     @property
     def policy(self) -> Network:
         return as_numpy(jax.device_get(self._state[0]))
+
+
+def rows_by_step(count: int, size: int, rng: np.random.Generator) -> Ints:
+    """Shuffle a batch's rows into steps of one size, so that one compiled step serves them all."""
+    return np.resize(rng.permutation(count), (max(round(count / size), 1), size))
 
 
 def jax_forward(network: Any, features: Any) -> Any:
