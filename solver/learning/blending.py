@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from bluffsolve.games.protocol import TERMINAL
-from bluffsolve.solver.learning.network import Network, halved, mix_of
+from bluffsolve.solver.learning.network import Network, as_numpy, halved, mix_of, resized
 from bluffsolve.solver.learning.simulator import Simulator, draw_options
 from bluffsolve.solver.learning.training import Training
 from bluffsolve.solver.runtime.arrays import Singles
@@ -23,10 +23,14 @@ _EXPLORATION = 0.05  # the mean share of random moves, after which the mixes mus
 def blend(
     simulator: Simulator, start: Training, policies: Sequence[Network], games: int
 ) -> Training:
-    """Teach the policy of `start` to imitate a seat that draws one of `policies` for each game."""
+    """Teach the policy of `start` to imitate a seat that draws one of `policies` for each game.
+
+    These may be exploiters, which then do without the options that `simulator` lacks.
+    """
     from bluffsolve.solver.learning.updates import Imitator, rows_by_step  # slow to import
 
     imitator, rng = Imitator(start.policy), np.random.default_rng([start.seed, 4])
+    policies = [as_numpy(resized(own, simulator.inputs, simulator.options)) for own in policies]
     for played in range(0, games, _GAMES_AT_ONCE):
         features, prior, mixes = _examples(simulator, policies, rng)
         for rows in rows_by_step(len(mixes), _STEP, rng):

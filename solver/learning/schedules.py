@@ -78,11 +78,11 @@ def for_long_game(training: Training, age: float, min_size: int) -> Settings:
     return Settings(sampling, size, rates)
 
 
-def for_anchored_game(training: Training, age: float, min_size: int) -> Settings:
+def near_anchor(rates: Rates) -> Rates:
     """An anchor that plays well adds little bias, so the heat is high enough to stop a drift."""
-    sampling, size, rates = for_long_game(training, age, min_size)
-    heat, result = 3 * rates.heat, min(6 * rates.result, 0.2)
-    return Settings(sampling, size, rates._replace(heat=heat, secret_heat=heat, result=result))
+    return rates._replace(
+        heat=7.5 * rates.heat, secret_heat=10.5 * rates.heat, result=min(3 * rates.result, 0.2)
+    )
 
 
 def for_exploiter(start: Training, progress: float, batches: int, min_size: int) -> Settings:

@@ -11,10 +11,12 @@ from bluffsolve.solver.learning.blending import blend
 from bluffsolve.solver.learning.episodes import Play, Sampling
 from bluffsolve.solver.learning.lessons import Rates
 from bluffsolve.solver.learning.network import mix_of
+from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.simulator import actor_of
 from bluffsolve.solver.learning.tabulation import Tabulation
 from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.learning.updates import Learner
+from bluffsolve.solver.runtime.budget import Budget
 
 pytestmark = pytest.mark.slow
 
@@ -41,6 +43,28 @@ def test_a_blend_reaches_each_move_as_often_as_the_mixture_does(simulator):
     mixture = (plan(first) + plan(second)) / 2
     by_move = plan((first + second) / 2)
     assert np.abs(plan(found) - mixture).mean() < 0.5 * np.abs(by_move - mixture).mean()
+
+
+def test_an_exploiter_with_more_options_can_be_blended(simulator):
+    wide = simulator.widened()
+    assert wide.options > simulator.options
+    exploiter = favouring(wide, OFFERS, 3.0)
+    blended = blend(simulator, blank_training(simulator, 0), [exploiter], 50_000).policy
+    states = simulator.deal(20, np.random.default_rng(0))
+    found = actor_of(blended)(simulator.observe(states))
+    wanted = actor_of(exploiter)(wide.observe(states))
+    assert wanted[:, OFFERS].max() > 0.8
+    assert found == pytest.approx(wanted[:, : simulator.options], abs=0.05)
+
+
+def test_a_training_passes_more_if_its_anchor_does(simulator):
+    table = Tabulation(simulator, compile_game(simulator.game))
+    anchors = favouring(simulator, PASS, 3.0), favouring(simulator, PASS, -3.0)
+    start = blank_training(simulator, 0)
+    found = [train(simulator, start, Budget(max_iterations=40), anchor=a).policy for a in anchors]
+    meek, bold, near_meek, near_bold = (table.profile(actor_of(p, 0.0)) for p in (*anchors, *found))
+    is_pass = meek - bold > 0.5
+    assert near_meek[is_pass].mean() > near_bold[is_pass].mean() + 0.2
 
 
 @pytest.mark.parametrize("is_anchored", [True, False])
