@@ -7,11 +7,11 @@ it is started again, and two processes with one game each may share the folder.
 """
 
 import json
+import math
 import pickle
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class Work(NamedTuple):
     peer_iterations: int
     exploiter_games: int
     exploited_at: int = 0  # the iteration at which such an exploiter is trained, and then explores
-    blended: Sequence[int] = ()  # the iterations whose policies are blended, to anchor a last stage
+    blended: Sequence[int] = ()  # the iterations whose policies start a `league`
 
 
 # A game's default table is trained from scratch. Its others start from those networks, as they
@@ -63,7 +63,11 @@ SLOW_TABLE = {
 SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
 CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the early stages that are measured, and how
-BLEND_GAMES, ANCHORED_ITERATIONS, VETERAN_EVERY = 150_000, 1200, 3  # the last in blended policies
+BLEND_GAMES, ANCHORED_ITERATIONS = 150_000, 1000  # in each round of a league
+EXPLOITED_EVERY, EXPLOITED_ROUNDS = (
+    3,
+    3,
+)  # which of its stages get an exploiter, and how many rounds
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
@@ -99,9 +103,9 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
 
     if path(iterations).exists():
         return bs.load_solution(path(iterations))
-    exploiters = (
-        [exploiter(folder, game, work.exploited_at)] if iterations > work.exploited_at > 0 else []
-    )
+    exploiters = []
+    if iterations > work.exploited_at > 0:
+        exploiters = [exploiter(folder, trained(folder, game, SEED, work.exploited_at))]
     seconds, stages = 0.0, [n for n in range(iterations) if path(n).exists()]
     if stages:
         earlier = bs.load_solution(path(stages[-1]))
@@ -124,37 +128,57 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
     return bs.load_solution(path(iterations))
 
 
-def exploiter(folder: Path, game: Game, iterations: int) -> Network:
-    """Return a learned best response to the strategy after some iterations."""
-    path = folder / f"{game.name}-{game.players}-exploiter-{iterations}.pickle"
+def exploiter(folder: Path, target: Solution) -> Network:
+    """Return a learned best response to a stage of a game's default table."""
+    simulator, actor, start, _ = target.policy.agent()
+    path = folder / f"{target.game.name}-exploiter-{start.iterations}.pickle"
     if not path.exists():
-        simulator, actor, start, _ = trained(folder, game, SEED, iterations).policy.agent()
-        budget = Budget(max_iterations=work_for(game).exploiter_games // GAMES_AT_ONCE)
+        budget = Budget(max_iterations=work_for(target.game).exploiter_games // GAMES_AT_ONCE)
         response = respond(simulator.widened(), actor, start, budget)
         with replacing(path) as file:
             pickle.dump(response.policy, file)
     return pickle.loads(path.read_bytes())
 
 
-def anchored(folder: Path, last: Solution) -> Solution:
-    """Blend the stages of a training, and go on from the blend, which is also the anchor."""
-    game, simulator = last.game, last.policy.agent().simulator
-    stages = work_for(game).blended
-    policies = [training_of(trained(folder, game, SEED, stage)).policy for stage in stages]
-    veterans = [exploiter(folder, game, stage) for stage in stages[::-VETERAN_EVERY]]
-    with watching(None) as watcher:
-        budget = Budget(watcher=watcher, max_iterations=ANCHORED_ITERATIONS)
-        start = blend(simulator, training_of(last), policies, BLEND_GAMES)
-        done = train(simulator, start, budget, exploiters=veterans, anchor=start.policy)
-    valued = METHOD.valued(agent_of(simulator, done), ESTIMATE, 200)
-    return replace(valued, seconds=last.seconds + budget.seconds)
+def anchored(folder: Path, last: Solution, policies: Sequence[Network]) -> Solution:
+    """Blend some policies, and go on from the blend, which is also the anchor."""
+    simulator, _, earlier, _ = last.policy.agent()
+
+    def make() -> Solution:
+        with watching(None) as watcher:
+            budget = Budget(watcher=watcher, max_iterations=ANCHORED_ITERATIONS)
+            start = blend(simulator, earlier, policies, BLEND_GAMES)
+            done = train(simulator, start, budget, anchor=start.policy)
+        valued = METHOD.valued(agent_of(simulator, done), ESTIMATE, 200)
+        return replace(valued, seconds=last.seconds + budget.seconds)
+
+    return kept(folder / f"{last.game.name}-anchored-after-{earlier.iterations}.bluff", make)
+
+
+def league(folder: Path, last: Solution) -> Solution:
+    """Go on from a training in rounds, each anchored to a blend of earlier policies.
+
+    The first blend has the training's stages. The next ones have the rounds so far and the
+    exploiters, so that self-play comes to use their plans, and learns to answer them. The last
+    has no exploiters, since they play badly against a rival who strays.
+    """
+    stages = [trained(folder, last.game, SEED, stage) for stage in work_for(last.game).blended]
+    exploiters = [exploiter(folder, stage) for stage in stages[::-EXPLOITED_EVERY]]
+    last = anchored(folder, last, [training_of(stage).policy for stage in stages])
+    rounds = [training_of(last).policy]
+    for _ in range(EXPLOITED_ROUNDS):
+        exploiters.append(exploiter(folder, last))
+        last = anchored(
+            folder, last, rounds * math.ceil(len(exploiters) / len(rounds)) + exploiters
+        )
+        rounds.append(training_of(last).policy)
+    return anchored(folder, last, rounds)
 
 
 def ship(folder: Path, game: Game) -> Solution:
     own, *peers = (trained(folder, game, seed) for seed in (SEED, *PEER_SEEDS))
     if work_for(game).blended:
-        path = folder / f"{game.name}-{game.players}-anchored.bluff"
-        own = kept(path, partial(anchored, folder, own))
+        own = league(folder, own)
 
     def make() -> Solution:
         agent = own.policy.agent()._replace(peers=[training_of(peer).policy for peer in peers])
