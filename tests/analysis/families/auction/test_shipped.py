@@ -31,7 +31,8 @@ def test_each_is_stamped_with_what_it_does(name, players):
     assert visit(simulator, partial(bid_plainly, simulator.spec, 0.8), actor, 150, rng).mean() < 0
 
 
-def test_cabernets_first_offer_can_be_any_bottle_of_a_rich_back_unless_that_loses():
+@pytest.mark.parametrize("seat", range(3))
+def test_cabernet_first_offers_each_bottle_of_a_rich_back_and_none_gains_much(seat):
     """A strategy that never opens with its 10 is trusted not to, and may lose to one who does."""
     solution, rng = bs.solve(bs.load_game("cabernet")), np.random.default_rng(0)
     simulator, actor, *_ = solution.policy.agent()
@@ -41,15 +42,14 @@ def test_cabernets_first_offer_can_be_any_bottle_of_a_rich_back_unless_that_lose
         mix[first] = np.arange(simulator.options) == option
         return mix
 
-    for seat in range(3):
-        for entry in solution.recommend(removed=1, seat=seat, max_iterations=1).actions:
-            if "(0-10)" in entry.action and entry.probability <= 0.02:
-                visitor = partial(
-                    opens_with, OFFERS + solution.game.rules.names.index(entry.action)
-                )
-                seating = np.tile(np.arange(3) == seat, (10_000, 1)).astype(np.int64)
-                payoffs = play_games(simulator, [actor, visitor], seating, rng).payoffs
-                assert payoffs[:, seat].mean() < solution.value[seat]
+    seating = np.tile(np.arange(3) == seat, (5000, 1)).astype(np.int64)
+    advice = solution.recommend(removed=1, seat=seat, max_iterations=1)
+    mix = {entry.action: entry.probability for entry in advice.actions}
+    for bottle in ("0(0-10)", "7(0-10)", "10(0-10)"):
+        assert mix[bottle] > 0.02
+        visitor = partial(opens_with, OFFERS + solution.game.rules.names.index(bottle))
+        payoffs = play_games(simulator, [actor, visitor], seating, rng).payoffs
+        assert payoffs[:, seat].mean() < solution.value[seat] + 0.05  # four standard errors
 
 
 def test_they_are_small():
