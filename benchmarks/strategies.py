@@ -29,6 +29,7 @@ from bluffsolve.solver.learning.blending import blend
 from bluffsolve.solver.learning.network import Network
 from bluffsolve.solver.learning.response import GAMES_AT_ONCE, respond
 from bluffsolve.solver.learning.selfplay import train
+from bluffsolve.solver.learning.simulator import Simulator
 from bluffsolve.solver.learning.training import (
     Training,
     agent_of,
@@ -64,10 +65,8 @@ SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
 CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the early stages that are measured, and how
 BLEND_GAMES, ANCHORED_ITERATIONS = 150_000, 1000  # in each round of a league
-EXPLOITED_EVERY, EXPLOITED_ROUNDS = (
-    3,
-    3,
-)  # which of its stages get an exploiter, and how many rounds
+EXPLOITED_EVERY = 3  # of the stages that start a league, every so many get an exploiter
+EXPLOITED_ROUNDS = 3  # the rounds whose blends hold exploiters
 VALUE_DEALS = 10_000
 PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
 POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
@@ -82,6 +81,11 @@ def kept(path: Path, make: Callable[[], Solution]) -> Solution:
 
 def training_of(solution: Solution) -> Training:
     return solution.policy.agent().training
+
+
+def stage_of(simulator: Simulator, training: Training, seconds: float) -> Solution:
+    """Return a training as a solution that can be saved, with only a rough value."""
+    return replace(METHOD.valued(agent_of(simulator, training), ESTIMATE, 200), seconds=seconds)
 
 
 def is_default(game: Game) -> bool:
@@ -119,8 +123,7 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
 
     def save(training: Training) -> None:
         if training.iterations % STAGE == 0 or training.iterations == iterations:
-            valued = METHOD.valued(agent_of(simulator, training), ESTIMATE, 200)
-            replace(valued, seconds=seconds + budget.seconds).save(path(training.iterations))
+            stage_of(simulator, training, seconds + budget.seconds).save(path(training.iterations))
 
     with watching(None) as watcher:
         budget = Budget(watcher=watcher, max_iterations=iterations - start.iterations)
@@ -149,8 +152,7 @@ def anchored(folder: Path, last: Solution, policies: Sequence[Network]) -> Solut
             budget = Budget(watcher=watcher, max_iterations=ANCHORED_ITERATIONS)
             start = blend(simulator, earlier, policies, BLEND_GAMES)
             done = train(simulator, start, budget, anchor=start.policy)
-        valued = METHOD.valued(agent_of(simulator, done), ESTIMATE, 200)
-        return replace(valued, seconds=last.seconds + budget.seconds)
+        return stage_of(simulator, done, last.seconds + budget.seconds)
 
     return kept(folder / f"{last.game.name}-anchored-after-{earlier.iterations}.bluff", make)
 
