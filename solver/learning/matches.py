@@ -75,6 +75,17 @@ def visit(
     simulator: Simulator, visitor: Actor, hosts: Actor, games: int, rng: np.random.Generator
 ) -> Floats:
     """Return a lone visitor's payoffs at a table of hosts, as (games, seats): so many a seat."""
-    seating = np.tile(np.eye(simulator.players, dtype=np.int64), (games, 1))
-    payoffs = play_games(simulator, [hosts, visitor], seating, rng).payoffs
-    return np.asarray(payoffs[seating == 1].reshape(games, simulator.players))
+    return visit_by_seat(simulator, [visitor] * simulator.players, hosts, games, rng)
+
+
+def visit_by_seat(
+    simulator: Simulator,
+    visitors: Sequence[Actor],
+    hosts: Actor,
+    games: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """As `visit`, with a visitor of its own for each seat."""
+    seating = np.tile(np.diag(np.arange(1, simulator.players + 1)), (games, 1))
+    payoffs = play_games(simulator, [hosts, *visitors], seating, rng).payoffs
+    return np.asarray(payoffs[seating > 0].reshape(games, simulator.players))

@@ -9,13 +9,12 @@ import numpy as np
 
 from bluffsolve.solver.learning.episodes import Batch, Play
 from bluffsolve.solver.learning.lessons import Lesson, teach
-from bluffsolve.solver.learning.matches import greedy, play_alike, visit
+from bluffsolve.solver.learning.matches import greedy, play_alike, visit, visit_by_seat
 from bluffsolve.solver.learning.network import Network, resized
 from bluffsolve.solver.learning.schedules import for_exploiter
 from bluffsolve.solver.learning.simulator import Actor, NetworkActor, Simulator, actor_of
 from bluffsolve.solver.learning.sources import Source, WholeGames, source_for
 from bluffsolve.solver.learning.training import Training
-from bluffsolve.solver.runtime.arrays import Floats
 from bluffsolve.solver.runtime.budget import Budget
 from bluffsolve.solver.runtime.statistics import margin_of
 
@@ -105,18 +104,17 @@ def _repeated(lesson: Lesson, min_steps: int) -> Batch | None:
 def largest_gain(
     simulator: Simulator, rivals: Actor, responses: Sequence[Response], deals: int, seed: int
 ) -> Gain:
-    """Choose the best response on some deals, and measure it on others, so that luck adds nothing.
+    """Choose each seat's best response on some deals, and measure it on others, free of that luck.
 
     Args:
         deals: for each seat.
     """
-    rng = np.random.default_rng([seed, 3])
-
-    def payoffs(response: Response, count: int) -> Floats:
-        return visit(simulator, greedy(actor_of(response.policy)), rivals, count, rng)
-
-    best = responses[0]
-    if responses[1:]:
-        best = max(responses, key=lambda response: payoffs(response, deals // 2).mean())
-    gains = payoffs(best, deals) - play_alike(simulator, rivals, deals, rng).payoffs
-    return Gain(tuple(gains.mean(0).tolist()), margin_of(gains), best.games)
+    rng, actors = np.random.default_rng([seed, 3]), [greedy(actor_of(r.policy)) for r in responses]
+    best = [0] * simulator.players
+    if actors[1:]:
+        trials = [visit(simulator, actor, rivals, deals // 2, rng).mean(0) for actor in actors]
+        best = np.argmax(trials, axis=0).tolist()
+    payoffs = visit_by_seat(simulator, [actors[n] for n in best], rivals, deals, rng)
+    gains = payoffs - play_alike(simulator, rivals, deals, rng).payoffs
+    games = max(responses[n].games for n in best)
+    return Gain(tuple(gains.mean(0).tolist()), margin_of(gains), games)

@@ -16,7 +16,7 @@ from bluffsolve.solver.learning.histories import find_histories
 from bluffsolve.solver.learning.matches import by_prior
 from bluffsolve.solver.learning.network import forward, new_network, resized
 from bluffsolve.solver.learning.python_states import StateSimulator
-from bluffsolve.solver.learning.response import largest_gain, respond
+from bluffsolve.solver.learning.response import Response, largest_gain, respond
 from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.simulator import actor_of
 from bluffsolve.solver.learning.sparse import WIDTH, hidden_layer
@@ -35,6 +35,19 @@ def test_a_response_finds_what_the_exact_one_gains():
     assert found.games == 30_000
     assert sum(found.by_seat) > 0.9 * sum(exact)
     assert all(np.less(found.by_seat, np.add(exact, 2 * found.margin)))
+
+
+def test_each_seat_is_measured_with_the_response_that_is_best_there():
+    """Seat 0 gains 1/2 by its first action, and seat 1 by its second."""
+    first, second = (move(1, "", a=pay(n, -n), b=pay(n - 1, 1 - n)) for n in (1, 0))
+    simulator, responses = StateSimulator(Toy(move(0, "", a=first, b=second))), []
+    for option in range(2):
+        policy = blank_training(simulator, 0).policy
+        policy[-1][1][option] = 5.0
+        responses.append(Response(policy, 100))
+    found = largest_gain(simulator, by_prior, responses, 2000, 0)
+    assert found.by_seat == pytest.approx((0.5, 0.5), abs=2 * found.margin)
+    assert found.margin < 0.05
 
 
 @pytest.mark.slow
