@@ -22,6 +22,7 @@ def dump_agent(agent: Agent) -> tuple[dict[str, Any], Arrays]:
     simulator, _, training, peers = agent
     assert training
     facts = {name: getattr(training, name) for name in (*_COUNTS, "scale", "length")}
+    facts |= {"anchored": True} if training.is_anchored else {}
     networks = {"policy": training.policy, "critic": training.critic}
     networks |= {f"peer{number}": peer for number, peer in enumerate(peers)}
     arrays = {
@@ -58,6 +59,7 @@ def load_agent(simulator: Simulator, saved: Saved) -> Agent:
         **{name: integer(0, 10**30)(facts[name]) for name in _COUNTS},
         scale=positive(facts["scale"]),
         length=positive(facts["length"]),
+        is_anchored=facts.get("anchored") is True,
     )
     count = integer(0, len(saved.arrays))(saved.details["peers"])
     peers = [network(f"peer{n}", simulator.inputs, simulator.options) for n in range(count)]

@@ -35,12 +35,12 @@ class SelfPlay:
     ) -> None:
         from bluffsolve.solver.learning.updates import Learner  # slow to import
 
-        self._simulator, self._start = simulator, start
+        anchor = anchor or (start.policy if start.is_anchored else None)
+        self._simulator, self._start = simulator, replace(start, is_anchored=bool(anchor))
         self._learner = Learner(start.policy, start.critic, anchor)
         self._games = max(_MIN_GAMES, round(_MIN_DECISIONS / start.length))
         self._source = source_for(simulator, start, budget, self._games)
         self._schedule = for_short_game if start.is_short else for_long_game
-        self._is_anchored = anchor is not None
         self._explorers: Explorers | None = None
         if exploiters:  # only one seat learns from their games, so a batch has more of them
             source = source_for(simulator, start, budget, 2 * self._games)
@@ -71,7 +71,7 @@ class SelfPlay:
             return lesson
         explorer = self._explorers.policy(rng) if self._explorers else None
         sampling, size, rates = self._schedule(now, age_of(now, source.worth), source.step)
-        if self._is_anchored:
+        if now.is_anchored:
             rates = near_anchor(rates)
         play = Play(
             simulator=self._simulator,
@@ -97,7 +97,8 @@ def train(
     Args:
         look: is shown the training every few iterations, and returns its NashConv if it can.
         exploiters: policies that beat `start`. They explore, so that it learns to answer them.
-        anchor: a policy to stay near, in place of the prior. See `blending`.
+        anchor: a policy to stay near, in place of the prior. See `blending`. A training that had
+            one, and is given none, stays near where it starts.
     """
     selfplay, gap = SelfPlay(simulator, start, budget, exploiters, anchor), None
 

@@ -28,6 +28,7 @@ class Training:
     games: int = 0
     decisions: int = 0
     head_start: int = 0  # the decisions that the networks of another game's training count for
+    is_anchored: bool = False  # whether it was held near a policy, and would drift without one
 
     @property
     def players(self) -> int:

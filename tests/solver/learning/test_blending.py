@@ -1,5 +1,7 @@
 """A blend of policies, and self-play that stays near one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -65,6 +67,18 @@ def test_a_training_passes_more_if_its_anchor_does(simulator):
     meek, bold, near_meek, near_bold = (table.profile(actor_of(p, 0.0)) for p in (*anchors, *found))
     is_pass = meek - bold > 0.5
     assert near_meek[is_pass].mean() > near_bold[is_pass].mean() + 0.2
+
+
+def test_a_training_that_had_an_anchor_goes_on_near_its_own_policy(simulator):
+    def trained(start, anchor=None):
+        return train(simulator, start, Budget(max_iterations=3), anchor=anchor)
+
+    first = trained(blank_training(simulator, 0), favouring(simulator, PASS, 3.0))
+    free = replace(first, is_anchored=False)
+    found, wanted, unwanted = trained(first), trained(free, first.policy), trained(free)
+    assert (found.is_anchored, unwanted.is_anchored) == (True, False)
+    assert (found.policy[-1][0] == wanted.policy[-1][0]).all()
+    assert (found.policy[-1][0] != unwanted.policy[-1][0]).any()
 
 
 @pytest.mark.parametrize("is_anchored", [True, False])
