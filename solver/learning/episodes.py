@@ -32,7 +32,7 @@ class Batch(NamedTuple):
     returns: Singles  # the critic's targets there, by seat from the mover on
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     """What Retrace needs of the learner's decisions at one move of all games."""
 
     games: Ints
@@ -76,22 +76,22 @@ class Play:
 
     def batch(self, count: int, rng: np.random.Generator) -> Batch:
         simulator, players = self.simulator, self.simulator.players
-        states, games, steps = simulator.deal(count, rng), np.arange(count), list[_Step]()
+        states, games, steps = simulator.deal(count, rng), np.arange(count), list[Step]()
         rates = np.minimum(rng.exponential(self.sampling.exploration, (count, players)), 1.0)
         returns, reach = np.zeros((count, players), np.float32), np.ones((count, players))
         while True:
             seats = simulator.seats(states)
             if (over := seats == TERMINAL).any():
-                returns[games[over]] = self._payoffs(states[over])
+                returns[games[over]] = self._payoffs(states[over], games[over])
                 states, games, seats = states[~over], games[~over], seats[~over]
             if not len(games):
                 return self._with_returns(steps, returns)
             turns = simulator.observe(states)
             played, learns = turns.prior.argmax(1), np.count_nonzero(turns.prior, axis=1) > 1
             visiting = seats == games % players
-            if self.rivals and (theirs := learns & ~visiting).any():
+            if self.rivals and (theirs := learns & self._is_rival(visiting)).any():
                 mix = self.rivals(turns.only(theirs))
-                played[theirs], learns = draw_options(mix, rng.random(len(mix))), learns & visiting
+                played[theirs], learns = draw_options(mix, rng.random(len(mix))), learns & ~theirs
             if learns.any():
                 at, movers = games[learns], seats[learns]
                 led = visiting[learns] & (2 * at < count)
@@ -112,7 +112,7 @@ class Play:
         rates: Floats,
         led: np.ndarray,
         rng: np.random.Generator,
-    ) -> _Step:
+    ) -> Step:
         mix, each = mix_of(self.policy, turns.features, turns.prior), np.arange(len(games))
         wild = np.sqrt(turns.prior)
         wild /= wild.sum(1, keepdims=True)
@@ -126,8 +126,10 @@ class Play:
         looked[each, played] = looked[each, mix.argmax(1)] = True
         rows, options = np.nonzero(looked)
         after = self.simulator.step(turns.states, rows, options)
-        revealed = self.simulator.reveal(after, movers[rows])
-        worth = self._worth(after, revealed, movers[rows])
+        revealed = self._reveal(after, games[rows], movers[rows])
+        worth = rotated(forward(self.critic, revealed), -movers[rows])
+        if (over := self.simulator.seats(after) == TERMINAL).any():
+            worth[over] = self._payoffs(after[over], games[rows[over]])
 
         values, looks = np.zeros_like(mix), np.zeros_like(mix)
         values[rows, options] = worth[np.arange(len(rows)), movers[rows]]
@@ -141,19 +143,19 @@ class Play:
         seen = turns.features, turns.prior, self.simulator.is_secret(turns.states)
         batch = Batch(*seen, values, looks, weights, revealed[taken], returns)
         traces = np.minimum(mix[each, played] / chance, 1.0)
-        return _Step(games, movers, played, chance, traces, expected, worth[taken], batch)
+        return Step(games, movers, played, chance, traces, expected, worth[taken], batch)
 
-    def _worth(self, after: States, revealed: Singles, movers: Ints) -> Singles:
-        worth = rotated(forward(self.critic, revealed), -movers)
-        if (over := self.simulator.seats(after) == TERMINAL).any():
-            worth[over] = self._payoffs(after[over])
-        return worth
+    def _is_rival(self, visiting: Flags) -> Flags:
+        return ~visiting
 
-    def _payoffs(self, states: States) -> Floats:
+    def _reveal(self, states: States, games: Ints, movers: Ints) -> Singles:
+        return self.simulator.reveal(states, movers)
+
+    def _payoffs(self, states: States, games: Ints) -> Floats:
         payoffs, hints = self.simulator.payoffs(states), self.simulator.hints(states)
         return (payoffs + self.sampling.hint * (hints - payoffs)) / self.scale
 
-    def _with_returns(self, steps: list[_Step], returns: Singles) -> Batch:
+    def _with_returns(self, steps: list[Step], returns: Singles) -> Batch:
         """Go back from the payoffs. Fill in the targets, and correct each played move's value."""
         for step in reversed(steps):
             each, later = np.arange(len(step.games)), returns[step.games]

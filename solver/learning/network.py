@@ -46,6 +46,14 @@ def _fitted(array: Singles, shape: Sequence[int]) -> Singles:
     return np.pad(kept, [(0, size - have) for size, have in zip(shape, kept.shape, strict=True)])
 
 
+def mean_of(networks: Sequence[Network], shares: Sequence[float]) -> Network:
+    """Average the weights of networks that have a common origin."""
+    return as_numpy(
+        [np.average(arrays, 0, shares) for arrays in zip(*layers, strict=True)]
+        for layers in zip(*networks, strict=True)
+    )
+
+
 def halved(network: Network) -> Network:
     """Round the weights to 16 bits."""
     return as_numpy([[array.astype(np.float16) for array in layer] for layer in network])

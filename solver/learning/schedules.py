@@ -78,7 +78,13 @@ def for_long_game(training: Training, age: float, min_size: int) -> Settings:
     return Settings(sampling, size, rates)
 
 
-def near_anchor(rates: Rates) -> Rates:
+def for_selfplay(training: Training, age: float, min_size: int) -> Settings:
+    schedule = for_short_game if training.is_short else for_long_game
+    sampling, size, rates = schedule(training, age, min_size)
+    return Settings(sampling, size, _near_anchor(rates) if training.is_anchored else rates)
+
+
+def _near_anchor(rates: Rates) -> Rates:
     """An anchor that plays well adds little bias, so the heat is high enough to stop a drift."""
     return rates._replace(
         heat=7.5 * rates.heat, secret_heat=10.5 * rates.heat, result=min(3 * rates.result, 0.2)

@@ -12,7 +12,7 @@ from bluffsolve.solver.learning.episodes import Play
 from bluffsolve.solver.learning.explorers import Explorers, Recruits, Veterans
 from bluffsolve.solver.learning.lessons import Lesson, teach
 from bluffsolve.solver.learning.network import Network, halved
-from bluffsolve.solver.learning.schedules import age_of, for_long_game, for_short_game, near_anchor
+from bluffsolve.solver.learning.schedules import age_of, for_selfplay
 from bluffsolve.solver.learning.simulator import Simulator, actor_of
 from bluffsolve.solver.learning.sources import source_for
 from bluffsolve.solver.learning.training import Training, blank_training
@@ -40,7 +40,6 @@ class SelfPlay:
         self._learner = Learner(start.policy, start.critic, anchor)
         self._games = max(_MIN_GAMES, round(_MIN_DECISIONS / start.length))
         self._source = source_for(simulator, start, budget, self._games)
-        self._schedule = for_short_game if start.is_short else for_long_game
         self._explorers: Explorers | None = None
         if exploiters:  # only one seat learns from their games, so a batch has more of them
             source = source_for(simulator, start, budget, 2 * self._games)
@@ -70,9 +69,7 @@ class SelfPlay:
         if self._explorers and (lesson := self._explorers.lesson(count, now, rng)):
             return lesson
         explorer = self._explorers.policy(rng) if self._explorers else None
-        sampling, size, rates = self._schedule(now, age_of(now, source.worth), source.step)
-        if now.is_anchored:
-            rates = near_anchor(rates)
+        sampling, size, rates = for_selfplay(now, age_of(now, source.worth), source.step)
         play = Play(
             simulator=self._simulator,
             policy=learner.policy,
