@@ -6,16 +6,16 @@ Every stage is saved in the folder WORK, and is not done again. So a run that is
 it is started again, and two processes with one game each may share the folder.
 """
 
-import json
 import math
 import pickle
 import sys
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from matplotlib.figure import Figure
+from training_plot import Point, draw, point_of
 
 import bluffsolve as bs
 from bluffsolve.analysis.families.auction.method import AuctionSelfPlay
@@ -26,8 +26,9 @@ from bluffsolve.analysis.solution import Solution
 from bluffsolve.games.protocol import Game
 from bluffsolve.progress import watching
 from bluffsolve.solver.learning.blending import blend
+from bluffsolve.solver.learning.league import League
 from bluffsolve.solver.learning.network import Network
-from bluffsolve.solver.learning.response import GAMES_AT_ONCE, respond
+from bluffsolve.solver.learning.response import GAMES_AT_ONCE, Response, largest_gain, respond
 from bluffsolve.solver.learning.selfplay import train
 from bluffsolve.solver.learning.simulator import Simulator
 from bluffsolve.solver.learning.training import (
@@ -46,13 +47,14 @@ class Work(NamedTuple):
     peer_iterations: int
     exploiter_games: int
     exploited_at: int = 0  # the iteration at which such an exploiter is trained, and then explores
-    blended: Sequence[int] = ()  # the iterations whose policies start a `league`
+    blended: Sequence[int] = ()  # the iterations whose policies start `blended_rounds`
+    league_rounds: int = 0  # that follow those, each with a new exploiter
 
 
 # A game's default table is trained from scratch. Its others start from those networks, as they
 # were before any exploiter explored.
 DEFAULT_TABLE = {
-    "cabernet": Work(16_800, 200, 500_000, 4500, range(8000, 16_801, 800)),
+    "cabernet": Work(16_800, 200, 500_000, 4500, range(8000, 16_801, 800), 27),
     "felix": Work(5800, 200, 500_000),
 }
 OTHER_TABLE = Work(250, 30, 30_000)
@@ -64,12 +66,11 @@ SLOW_TABLE = {
 SEED, PEER_SEEDS = 0, (1, 2)
 STAGE = 200  # iterations between two saved files
 CURVE, CURVE_GAMES = (1000, 2000), 30_000  # the early stages that are measured, and how
-BLEND_GAMES, ANCHORED_ITERATIONS = 150_000, 1000  # in each round of a league
-EXPLOITED_EVERY = 3  # of the stages that start a league, every so many get an exploiter
+BLEND_GAMES, ANCHORED_ITERATIONS = 150_000, 1000  # in each blended round
+EXPLOITED_EVERY = 3  # of the stages that start those rounds, every so many get an exploiter
 EXPLOITED_ROUNDS = 3  # the rounds whose blends hold exploiters
+HOSTING_BATCHES, CRITIC_BATCHES = 150, 300  # in each round of a league, and after the last
 VALUE_DEALS = 10_000
-PLOT = Path(__file__).parents[1] / "docs/plots/training.svg"
-POINTS = Path(__file__).with_name("training_curves.json")  # so that one game can be rebuilt alone
 METHOD = AuctionSelfPlay()
 
 
@@ -134,7 +135,7 @@ def trained(folder: Path, game: Game, seed: int, iterations: int = 0) -> Solutio
 def exploiter(folder: Path, target: Solution) -> Network:
     """Return a learned best response to a stage of a game's default table."""
     simulator, actor, start, _ = target.policy.agent()
-    path = folder / f"{target.game.name}-exploiter-{start.iterations}.pickle"
+    path = folder / f"{target.game.name}-exploiter-{start.games}.pickle"
     if not path.exists():
         budget = Budget(max_iterations=work_for(target.game).exploiter_games // GAMES_AT_ONCE)
         response = respond(simulator.widened(), actor, start, budget)
@@ -157,7 +158,7 @@ def anchored(folder: Path, last: Solution, policies: Sequence[Network]) -> Solut
     return kept(folder / f"{last.game.name}-anchored-after-{earlier.iterations}.bluff", make)
 
 
-def league(folder: Path, last: Solution) -> Solution:
+def blended_rounds(folder: Path, last: Solution) -> Solution:
     """Go on from a training in rounds, each anchored to a blend of earlier policies.
 
     The first blend has the training's stages. The next ones have the rounds so far and the
@@ -177,10 +178,41 @@ def league(folder: Path, last: Solution) -> Solution:
     return anchored(folder, last, rounds)
 
 
+def hardened(folder: Path, last: Solution) -> Solution:
+    """Let a strategy host all the exploiters so far, and after each round a new one."""
+    simulator, _, start, _ = last.policy.agent()
+    path = folder / f"{last.game.name}-league.pickle"
+
+    def make() -> Solution:
+        if path.exists():
+            league, seconds = pickle.loads(path.read_bytes())
+        else:
+            league, seconds = League(simulator, start), last.seconds
+            for earlier in sorted(folder.glob(f"{last.game.name}-exploiter-*.pickle")):
+                league.admit(pickle.loads(earlier.read_bytes()))
+        while league.rounds < work_for(last.game).league_rounds:
+            now = replace(league.training, seed=start.seed + league.rounds)
+            league.admit(exploiter(folder, stage_of(simulator, now, seconds)))
+            began = time.perf_counter()
+            league.defend(HOSTING_BATCHES)
+            seconds += time.perf_counter() - began
+            with replacing(path) as file:
+                pickle.dump((league, seconds), file)
+        return stage_of(simulator, league.finished(CRITIC_BATCHES), seconds)
+
+    return kept(folder / f"{last.game.name}-hardened.bluff", make)
+
+
+def late_stages(folder: Path, game: Game) -> list[Solution]:
+    """Return a strategy after its self-play, and after any blended rounds and league."""
+    stages = [trained(folder, game, SEED)]
+    for go_on in (blended_rounds, hardened) if work_for(game).blended else ():
+        stages.append(go_on(folder, stages[-1]))
+    return stages
+
+
 def ship(folder: Path, game: Game) -> Solution:
-    own, *peers = (trained(folder, game, seed) for seed in (SEED, *PEER_SEEDS))
-    if work_for(game).blended:
-        own = league(folder, own)
+    own, peers = late_stages(folder, game)[-1], [trained(folder, game, s) for s in PEER_SEEDS]
 
     def make() -> Solution:
         agent = own.policy.agent()._replace(peers=[training_of(peer).policy for peer in peers])
@@ -192,31 +224,28 @@ def ship(folder: Path, game: Game) -> Solution:
     return solution
 
 
-def gain_after(folder: Path, game: Game, iterations: int) -> Solution:
-    return kept(
+def early_point(folder: Path, game: Game, iterations: int) -> Point:
+    found = kept(
         folder / f"{game.name}-curve-{iterations}.bluff",
         lambda: bs.measure(trained(folder, game, SEED, iterations), games=CURVE_GAMES),
     )
+    return point_of(training_of(found).games, found.accuracy.gain_found, found.accuracy.gain_margin)
+
+
+def late_point(folder: Path, stage: Solution) -> Point:
+    simulator, actor, training, _ = stage.policy.agent()
+    response = Response(exploiter(folder, stage), work_for(stage.game).exploiter_games)
+    gain = largest_gain(simulator.widened(), actor, [response], VALUE_DEALS, SEED)
+    return point_of(training.games, gain.by_seat, gain.margin)
 
 
 def plot(folder: Path, name: str) -> None:
-    """Draw the exploiter's mean gain against the training, with new points for one game."""
-    game, curves = bs.load_game(name), json.loads(POINTS.read_text())
-    stages = *CURVE, work_for(game).exploited_at, work_for(game).iterations
-    points = [gain_after(folder, game, n) for n in stages if n]
-    curves[name] = {
-        "games": [training_of(point).games for point in points],
-        "gains": [round(sum(point.accuracy.gain_found) / game.players, 3) for point in points],
-        "margins": [round(point.accuracy.gain_margin / game.players**0.5, 3) for point in points],
-    }
-    POINTS.write_text(json.dumps(curves) + "\n")
-    axes = (figure := Figure(figsize=(6, 3.2), layout="constrained")).subplots()
-    for label, curve in curves.items():
-        axes.errorbar(*curve.values(), marker="o", label=label.title())
-    axes.set(xscale="log", xlabel="games of training", ylabel="mean gain of a seat", ylim=0)
-    axes.set_title(f"Against an exploiter that is trained on {CURVE_GAMES:,} games")
-    axes.legend()
-    figure.savefig(PLOT, metadata={"Date": None})
+    game, work = bs.load_game(name), DEFAULT_TABLE[name]
+    early = [
+        early_point(folder, game, n) for n in (*CURVE, work.exploited_at, work.iterations) if n
+    ]
+    late = [late_point(folder, stage) for stage in late_stages(folder, game)]
+    draw(name, {CURVE_GAMES: early, work.exploiter_games: late})
 
 
 if __name__ == "__main__":
