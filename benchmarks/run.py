@@ -20,11 +20,11 @@ T = TypeVar("T")
 _THREE_PLAIN = {"rounds_left": 3, "vetoes": 0}
 _LAST = {"rounds_left": 1}
 AUCTIONS = ("cabernet", "felix")
-MATCHES = (
-    ("shipped", "sensible", 400),
-    ("shipped", "stranger", 400),
-    ("adaptive", "sensible", 40),
-    ("adaptive", "stranger", 40),
+MATCHES = (  # with the games in each of the auctions
+    ("shipped", "sensible", (400, 400)),
+    ("shipped", "stranger", (400, 400)),
+    ("adaptive", "sensible", (40, 40)),
+    ("adaptive", "stranger", (400, 40)),
 )
 GAMES = (
     "leduc_poker",
@@ -249,7 +249,8 @@ def auctions() -> None:
         for ours, row in alone(jobs.cross_table, name, 500)[0].items():
             for theirs, (mean, margin) in row.items():
                 report(f"{ours} at a table of {theirs}", f"{mean:+.2f} ± {margin:.2f}")
-        for ours, theirs, games in MATCHES:
+        for ours, theirs, counts in MATCHES:
+            games = counts[AUCTIONS.index(name)]
             (mean, margin), _ = alone(jobs.alone_at_a_table, name, ours, theirs, games)
             report(f"{ours} against {theirs}, {games} games", f"{mean:+.2f} ± {margin:.2f}")
 

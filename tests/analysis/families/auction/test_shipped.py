@@ -52,6 +52,12 @@ def test_cabernet_first_offers_each_bottle_of_a_rich_back_and_none_gains_much(se
         assert payoffs[:, seat].mean() < solution.value[seat] + 0.05  # four standard errors
 
 
+@pytest.mark.slow
+def test_more_training_of_the_shipped_cabernet_stays_anchored(tmp_path):
+    bs.solve(bs.solve(bs.load_game("cabernet")), max_iterations=1).save(tmp_path / "more")
+    assert bs.load_solution(tmp_path / "more").policy.agent().training.is_anchored
+
+
 def test_they_are_small():
     assert sum(path.stat().st_size for path in shipped.FOLDER.iterdir()) < 10e6
 
