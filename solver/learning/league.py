@@ -59,10 +59,10 @@ class League:
 
         start, learner = self._start, Learner(self._hosts, self._critic, self._start.policy)
         sampling, size, rates = for_selfplay(start, age_of(start, 1.0), 1)
-        rates = rates._replace(result=_ROUND_MEAN)
+        rates, warm_up = rates._replace(result=_ROUND_MEAN), 0 if self.rounds else _WARM_UP
 
         def lessons() -> Iterator[Lesson]:
-            for count in range(batches + (warm_up := 0 if self.rounds else _WARM_UP)):
+            for count in range(warm_up + batches):
                 member = self._draw(rng := self._rng(6, self.rounds, count))
                 play = Hosting(
                     simulator=self._simulator,
@@ -78,6 +78,7 @@ class League:
                 yield Lesson(partial(play.batch, _GAMES, rng), learner, size, now, rng)
 
         teach(lessons())
+        self._games += (warm_up + batches) * _GAMES
         self._hosts, self._critic, self.rounds = learner.result, learner.critic, self.rounds + 1
         self._result = mean_of([self._result, self._hosts, start.policy], _SHARES)
 
@@ -111,7 +112,6 @@ class League:
         return int(rng.choice(len(odds), p=chances))
 
     def _note(self, member: int, payoff: float) -> None:
-        self._games += _GAMES
         self._gains[member] += _NEWS * (payoff - self._gains[member])
 
     def _rng(self, *uses: int) -> np.random.Generator:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.networks import favouring
 
 import bluffsolve as bs
 from bluffsolve.solver.auction.options import OFFERS, PASS, first_raise
@@ -26,12 +27,6 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def simulator():
     return AuctionSimulator(bs.load_game("cabernet", preset="tiny"))
-
-
-def favouring(simulator, options, logit):
-    policy = blank_training(simulator, 1).policy
-    policy[-1][1][options] = logit
-    return policy
 
 
 def test_a_blend_reaches_each_move_as_often_as_the_mixture_does(simulator):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.networks import favouring
 from support.toys import Toy, move, pay
 
 import bluffsolve as bs
@@ -25,12 +26,6 @@ from bluffsolve.solver.learning.training import blank_training
 from bluffsolve.solver.runtime.budget import Budget
 
 
-def favouring(simulator, option):
-    policy = blank_training(simulator, 0).policy
-    policy[-1][1][option] = 5.0
-    return policy
-
-
 def nash_conv(simulator, policy):
     table = Tabulation(simulator, compile_game(simulator.game))
     return certify(table.tree.form, table.profile(actor_of(policy))).nash_conv
@@ -45,7 +40,7 @@ def test_a_host_is_paid_its_part_of_the_visitors_loss(spite, worths):
     start, paid = blank_training(simulator, 0), []
     play = Hosting(
         simulator=simulator,
-        policy=favouring(simulator, 0),
+        policy=favouring(simulator, 0, 5.0, seed=0),
         critic=as_numpy(resized(start.critic, simulator.critic_inputs + 3, 3)),
         rivals=greedy(by_prior),
         sampling=Sampling(exploration=1e-9, trace=1.0, hint=0.0),
@@ -88,7 +83,7 @@ def test_a_league_lowers_the_exact_nash_conv_of_three_seats():
 def test_a_finished_league_has_the_critic_of_its_own_policy():
     later = move(1, "", a=pay(1, -1), b=pay(-1, 1))
     simulator = StateSimulator(Toy(move(0, "", a=later, b=later)))
-    start = replace(blank_training(simulator, 0), policy=favouring(simulator, 0))
+    start = replace(blank_training(simulator, 0), policy=favouring(simulator, 0, 5.0, seed=0))
     done = League(simulator, start).finished(300)
     first = np.zeros(1, np.int64)
     after = simulator.step(simulator.deal(1, np.random.default_rng(0)), first, first)

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from support.networks import favouring
 from support.toys import Toy, chance, move, pay
 
 import bluffsolve as bs
@@ -40,11 +41,8 @@ def test_a_response_finds_what_the_exact_one_gains():
 def test_each_seat_is_measured_with_the_response_that_is_best_there():
     """Seat 0 gains 1/2 by its first action, and seat 1 by its second."""
     first, second = (move(1, "", a=pay(n, -n), b=pay(n - 1, 1 - n)) for n in (1, 0))
-    simulator, responses = StateSimulator(Toy(move(0, "", a=first, b=second))), []
-    for option in range(2):
-        policy = blank_training(simulator, 0).policy
-        policy[-1][1][option] = 5.0
-        responses.append(Response(policy, 100))
+    simulator = StateSimulator(Toy(move(0, "", a=first, b=second)))
+    responses = [Response(favouring(simulator, option, 5.0, seed=0), 100) for option in range(2)]
     found = largest_gain(simulator, by_prior, responses, 2000, 0)
     assert found.by_seat == pytest.approx((0.5, 0.5), abs=2 * found.margin)
     assert found.margin < 0.05
